@@ -1,0 +1,1 @@
+"""Separate and transcribe two people talking at once."""

@@ -1,0 +1,1 @@
+"""The time-frequency grid and what is measured on it."""

@@ -1,0 +1,1 @@
+"""Bottom-up grouping of cells into fragments."""

@@ -1,0 +1,1 @@
+"""The five methods, as choices of stages."""

@@ -1,0 +1,139 @@
+"""Decoding a recording of any length with any method, and again after each click."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from time import monotonic
+
+import numpy as np
+
+from sfd_engine.audio.recording import Recording
+from sfd_engine.basics import Array, Progress, SfdError, no_progress
+from sfd_engine.features.grid import GRID
+from sfd_engine.features.scene import Scene
+from sfd_engine.methods.method import Method, Piece, Plan
+from sfd_engine.methods.pieces import Span, shifted, spans, splice
+from sfd_engine.methods.result import Result, Talker, Word
+from sfd_engine.methods.settings import Settings
+
+# Imported at first use, so that a method never pays for the libraries of another.
+_METHODS = {
+    "learned": ("learned", "Learned"),
+    "tracked": ("tracked", "Tracked"),
+    "fragment": ("fragment", "Fragment"),
+    "speaker-weighted": ("speaker_weighted", "SpeakerWeighted"),
+    "plain": ("plain", "Plain"),
+}
+_CORE_FRAMES = 500
+_MARGIN_FRAMES = 100
+_PARTIAL_EVERY_S = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class _Decoded:
+    cues: tuple[Array, ...]
+    piece: Piece
+    timelines: tuple[list[Word], ...]  # on the recording's clock
+
+
+class Decoder:
+    """One recording under fixed settings. It keeps what forced labels cannot change.
+
+    `decode` is a pure function of the forced cells. Use a decoder from one thread at a time.
+    """
+
+    def __init__(self, recording: Recording | Scene, settings: Settings | None = None) -> None:
+        self.scene = recording if isinstance(recording, Scene) else Scene(recording)
+        self.settings = settings or Settings()
+        frame_count = self.scene.frame_count
+        # A known number of words can only be counted over the whole recording.
+        core = frame_count if self.settings.word_count else _CORE_FRAMES
+        self._spans = spans(frame_count, core, _MARGIN_FRAMES)
+        self._method: Method | None = None
+        self._decoded: dict[int, _Decoded] = {}
+
+    def decode(
+        self,
+        forced: Array | None = None,
+        progress: Progress = no_progress,
+        on_partial: Callable[[Result], None] | None = None,
+    ) -> Result:
+        """Decode with some cells forced to `TARGET` or `BACKGROUND`.
+
+        While a long recording is first decoded, `on_partial` gets the result so far.
+        """
+        shape = (self.scene.frame_count, GRID.channels)
+        forced = np.zeros(shape, np.int8) if forced is None else np.array(forced, np.int8)
+        if forced.shape != shape:
+            raise SfdError(f"the forced labels have shape {forced.shape}, not {shape}")
+        if self._method is None:
+            module, name = _METHODS[self.settings.method]
+            method_type = getattr(import_module(f"sfd_engine.methods.{module}"), name)
+            self._method = method_type(self.scene, self.settings, progress)
+        method = self._method
+        plan = method.plan(forced)
+        due = monotonic() + _PARTIAL_EVERY_S
+        for index, span in enumerate(self._spans):
+            if on_partial and index == len(self._decoded) and index and monotonic() > due:
+                started = monotonic()
+                on_partial(self._join(method, plan, forced))
+                due = monotonic() + max(_PARTIAL_EVERY_S, 10 * (monotonic() - started))
+            cues = tuple(cue[span.frames] for cue in plan.cues)
+            known = self._decoded.get(index)
+            if known is None or not all(map(np.array_equal, cues, known.cues)):
+                progress("Decoding", index / len(self._spans))
+                self._decoded[index] = _decode_span(method, span, cues)
+        return self._join(method, plan, forced)
+
+    def _join(self, method: Method, plan: Plan, forced: Array) -> Result:
+        soft_mask, other_mask = np.zeros((2, *forced.shape), np.float32)
+        timelines: tuple[list[Word], list[Word]] = ([], [])
+        notes = dict.fromkeys(plan.notes)
+        for index, decoded in self._decoded.items():
+            span, piece = self._spans[index], decoded.piece
+            soft_mask[span.core] = piece.soft_mask[span.inner]
+            other_mask[span.core] = piece.other_mask[span.inner]
+            notes.update(dict.fromkeys(piece.notes))
+            for words, later in zip(timelines, decoded.timelines, strict=False):
+                if index:
+                    seam_s = GRID.seconds(span.core.start)
+                    splice(words, later, seam_s, GRID.seconds(_MARGIN_FRAMES) / 2)
+                else:
+                    words.extend(later)
+        count = 2 if timelines[1] else 1 if timelines[0] else 0
+        return Result(
+            settings=self.settings,
+            talkers=tuple(Talker(tuple(words)) for words in timelines[:count]),
+            choice=plan.choice,
+            soft_mask=soft_mask,
+            other_mask=other_mask,
+            fragments=method.fragments,
+            forced=forced,
+            model_hash=method.model_hash,
+            vocabulary=method.vocabulary,
+            decoded_frames=self._spans[len(self._decoded) - 1].core.stop,
+            layers=plan.layers,
+            doubt=plan.doubt,
+            swap_points_s=plan.swap_points_s,
+            notes=tuple(notes),
+        )
+
+
+def _decode_span(method: Method, span: Span, cues: tuple[Array, ...]) -> _Decoded:
+    piece = method.decode_piece(span.frames, cues)
+    start_s = GRID.seconds(span.frames.start)
+    return _Decoded(
+        tuple(cue.copy() for cue in cues),  # a view would keep the whole plan alive
+        piece,
+        tuple(shifted(words, start_s) for words in piece.timelines),
+    )
+
+
+def decode(
+    recording: Recording | Scene,
+    settings: Settings | None = None,
+    forced: Array | None = None,
+    progress: Progress = no_progress,
+) -> Result:
+    """Decode a recording once. To try several sets of forced labels, keep a `Decoder`."""
+    return Decoder(recording, settings).decode(forced, progress)

@@ -1,0 +1,1 @@
+"""Word, speaker and network models, and their files."""

@@ -1,0 +1,1 @@
+"""Cell scores and the search over fragment labels and words."""
