@@ -2,22 +2,15 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from sfd_engine.basics import SfdError
+from sfd_engine.methods.fragment_settings import FragmentSettings
+from sfd_engine.methods.weighting_settings import WeightingSettings
 from sfd_engine.models.profile import Profile
 
 METHODS = ("learned", "tracked", "fragment", "speaker-weighted", "plain")
 CUES = ("louder", "female", "male")
 A_PRIORI_MODES = ("none", "pitch", "mask")
-
-
-def control(default: Any, label: str, help: str, **limits: Any) -> Any:
-    """A setting that the window and the command line offer.
-
-    `limits` are `low`, `high`, `step` and `unit` for a number, or `choices` for a string.
-    """
-    return field(default=default, metadata={"label": label, "help": help, **limits})
 
 
 @dataclass(frozen=True)
@@ -26,7 +19,8 @@ class Settings:
 
     `a_priori` lets the decoder see the clean sources. `model` is a file from `sfd train`, or None
     for the bundled one. `whisper` is the name or folder of a Whisper model that replaces the
-    built-in vocabulary. `word_count` fixes the length of the transcript.
+    built-in vocabulary. `word_count` fixes the length of the transcript. `candidates` are profiles
+    with their prior probabilities, among which `speaker-weighted` chooses its target.
     """
 
     method: str = "learned"
@@ -37,6 +31,9 @@ class Settings:
     model: Path | None = None
     whisper: str | None = None
     word_count: int | None = None
+    candidates: tuple[tuple[Profile, float], ...] = ()
+    fragment: FragmentSettings = field(default_factory=FragmentSettings)
+    weighting: WeightingSettings = field(default_factory=WeightingSettings)
 
     def __post_init__(self) -> None:
         _check_choice("method", self.method, METHODS)
