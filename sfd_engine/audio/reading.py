@@ -1,0 +1,240 @@
+"""Reading audio files."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+import soxr
+
+from sfd_engine.audio.channels import distinct_channels
+from sfd_engine.audio.recording import Recording
+from sfd_engine.basics import Array, Progress, SfdError, no_progress
+from sfd_engine.features.grid import GRID
+from sfd_engine.storage import file_sha256, reading
+
+AUDIO_SUFFIXES = (
+    *(".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff", ".aifc"),
+    *(".sph", ".nist", ".wv1", ".wv2", ".au", ".caf", ".w64", ".08"),
+)
+RAW_SUFFIXES = (".raw", ".pcm")
+CONVERTIBLE_SUFFIXES = (
+    *(".m4a", ".aac", ".wma", ".amr", ".3gp", ".wv", ".shn"),
+    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".mpg", ".mpeg"),
+)
+LONGEST_S = 7200.0
+_SHORTEST_S = 0.05
+_BLOCK = 1 << 18
+_SIGNATURES = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"FORM", b"NIST", b".snd", b"caff", b"ID3")
+# An hour at studio rates would not fit in memory, and nothing above this rate's band is audible.
+_LONG_FILE_RATE_HZ = 48000
+_LONG_FILE_SAMPLES = 3600 * _LONG_FILE_RATE_HZ
+
+
+class TooLong(SfdError):
+    """A file that can only be read a range at a time."""
+
+
+class NeedsRawFormat(SfdError):
+    """A file without a header, which can be read once its `RawFormat` is given."""
+
+
+@dataclass(frozen=True)
+class RawFormat:
+    """How to read mono 16-bit samples that have no header."""
+
+    rate_hz: int
+    byte_order: str = "little"
+
+    def __post_init__(self) -> None:
+        if self.rate_hz < 1000 or self.byte_order not in ("little", "big"):
+            raise SfdError("raw audio needs a rate in Hz, and a byte order of little or big")
+
+
+@dataclass(frozen=True)
+class AudioInfo:
+    duration_s: float
+    rate_hz: int
+    channels: int
+
+
+def audio_info(path: Path | str, raw: RawFormat | None = None) -> AudioInfo:
+    """What the header says."""
+    with _opened(Path(path), raw) as sound:
+        return AudioInfo(sound.frames / sound.samplerate, sound.samplerate, sound.channels)
+
+
+def read_recording(
+    path: Path | str,
+    channel: int | None = None,
+    start_s: float = 0.0,
+    end_s: float | None = None,
+    raw: RawFormat | None = None,
+    progress: Progress = no_progress,
+) -> Recording:
+    """Read a file, or a range of it. `channel` counts from 1.
+
+    Without a `channel`, those that hold different sounds are averaged, and silent channels and
+    copies are left out. `raw` applies only to a file that has no header.
+    """
+    recording = read_range(Path(path), channel, start_s, end_s, raw, progress)
+    return replace(recording, sha256=file_sha256(Path(path)))
+
+
+def read_range(
+    path: Path,
+    channel: int | None = None,
+    start_s: float = 0.0,
+    end_s: float | None = None,
+    raw: RawFormat | None = None,
+    progress: Progress = no_progress,
+) -> Recording:
+    """`read_recording` without the file's hash, whose cost does not shrink with the range."""
+    with _opened(path, raw) as sound:
+        start, count = _range(path, sound, start_s, end_s)
+        if channel is not None and not 1 <= channel <= sound.channels:
+            raise SfdError(f"{path} has no channel {channel}: choose 1 to {sound.channels}")
+        chosen = [(channel or 1) - 1]
+        if channel is None and sound.channels > 1:
+            blocks = _blocks(path, sound, start, count, progress)
+            chosen = distinct_channels(blocks, sound.samplerate, sound.channels)
+    with _opened(path, raw) as sound:
+        rate_hz = sound.samplerate
+        mono: Iterator[Array]
+        mono = (b[:, chosen].mean(axis=1) for b in _blocks(path, sound, start, count, progress))
+        if count > _LONG_FILE_SAMPLES and rate_hz > _LONG_FILE_RATE_HZ:
+            rate_hz = _LONG_FILE_RATE_HZ
+            mono = _resampled(mono, sound.samplerate, rate_hz)
+        samples = _joined(mono, count * rate_hz // sound.samplerate)
+        if len(samples) < _SHORTEST_S * rate_hz:
+            raise SfdError(
+                f"{path} gives only {1000 * len(samples) / rate_hz:.0f} ms of audio, "
+                "too little for a word: choose a longer recording or range"
+            )
+        used = "+".join(str(c + 1) for c in chosen) if sound.channels > 1 else "mono"
+        return Recording(
+            samples, rate_hz, path.stem, path.absolute(), used, start_s=start / sound.samplerate
+        )
+
+
+def is_headerless(path: Path) -> bool:
+    """Whether a `RawFormat`, if one is given, applies to a file."""
+    suffix = path.suffix.lower()
+    return not _head(path).startswith(_SIGNATURES) and suffix not in (".mp3", *CONVERTIBLE_SUFFIXES)
+
+
+def _head(path: Path) -> bytes:
+    with reading(path), path.open("rb") as stream:
+        return stream.read(1024)
+
+
+@contextmanager
+def _opened(path: Path, raw: RawFormat | None) -> Iterator[soundfile.SoundFile]:
+    head, suffix = _head(path), path.suffix.lower()
+    if not head:
+        raise SfdError(f"{path} is empty: record or copy it again")
+    layout: dict[str, Any] = {}
+    if is_headerless(path):
+        raw = raw or (RawFormat(8000, "big") if suffix == ".08" else None)
+        if raw:
+            layout = {"format": "RAW", "subtype": "PCM_16", "channels": 1}
+            layout |= {"samplerate": raw.rate_hz, "endian": raw.byte_order}
+        elif suffix in RAW_SUFFIXES:
+            raise NeedsRawFormat(
+                f"{path} has no header: give its rate and byte order (--raw-rate, --byte-order)"
+            )
+    try:
+        sound = soundfile.SoundFile(path, **layout)
+    except soundfile.SoundFileError as error:
+        raise _refusal(path, head) from error
+    with sound:
+        try:
+            yield sound
+        except soundfile.SoundFileError as error:
+            raise _damaged(path) from error
+
+
+def _conversion(path: Path) -> str:
+    output = path.with_name(f"{path.stem}-converted.wav")
+    return shlex.join(["ffmpeg", "-i", str(path), "-vn", str(output)])
+
+
+def _damaged(path: Path) -> SfdError:
+    return SfdError(
+        f"{path} is damaged or cut short: copy it again, or save what is left with: "
+        + _conversion(path)
+    )
+
+
+def _refusal(path: Path, head: bytes) -> SfdError:
+    if head.startswith(b"NIST") and b"shorten" in head:
+        cause = "is Shorten-compressed SPHERE"
+    elif path.suffix.lower() in CONVERTIBLE_SUFFIXES or head[4:8] == b"ftyp":
+        cause = "is video, or audio in a format that SFD does not read"
+    elif head.startswith(_SIGNATURES):
+        cause = "is damaged, or has an encoding that SFD does not read"
+    else:
+        return SfdError(
+            f"{path} is not an audio file: use WAV, FLAC, Ogg, MP3, AIFF or SPHERE, "
+            "or give the rate of raw audio (--raw-rate)"
+        )
+    return SfdError(f"{path} {cause}: convert it with: {_conversion(path)}")
+
+
+def _range(
+    path: Path, sound: soundfile.SoundFile, start_s: float, end_s: float | None
+) -> tuple[int, int]:
+    """The first sample to read, and how many."""
+    rate_hz, duration_s = sound.samplerate, sound.frames / sound.samplerate
+    if not sound.frames:
+        raise SfdError(f"{path} is empty: record or copy it again")
+    stop_s = duration_s if end_s is None else min(end_s, duration_s)
+    if not 0 <= start_s < stop_s:
+        raise SfdError(
+            f"{path} has nothing from {start_s:g} s to {stop_s if end_s is None else end_s:g} s: "
+            f"choose a range within its {duration_s:.2f} s"
+        )
+    if stop_s - start_s > LONGEST_S:
+        raise TooLong(
+            f"{path} lasts {duration_s / 60:.0f} minutes, and at most {LONGEST_S / 60:.0f} are "
+            f"read at once: take a range (--start 0 --end {LONGEST_S:.0f})"
+        )
+    start = GRID.samples(start_s, rate_hz)
+    return start, GRID.samples(stop_s, rate_hz) - start
+
+
+def _blocks(
+    path: Path, sound: soundfile.SoundFile, start: int, count: int, progress: Progress
+) -> Iterator[Array]:
+    if start:
+        sound.seek(start)
+    for done in range(0, count, _BLOCK):
+        progress("Reading", done / count)
+        block = sound.read(min(_BLOCK, count - done), "float32", always_2d=True)
+        if not len(block):
+            return
+        if not np.isfinite(block).all():
+            raise SfdError(
+                f"{path} holds samples that are not numbers (NaN or infinite): "
+                "export it again from its source"
+            )
+        yield block
+
+
+def _resampled(blocks: Iterator[Array], from_hz: int, to_hz: int) -> Iterator[Array]:
+    stream = soxr.ResampleStream(from_hz, to_hz, 1)
+    yield from map(stream.resample_chunk, blocks)
+    yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
+def _joined(blocks: Iterator[Array], most: int) -> Array:
+    samples, filled = np.empty(most, np.float32), 0
+    for block in blocks:
+        size = min(len(block), most - filled)
+        samples[filled : filled + size] = block[:size]
+        filled += size
+    return samples[:filled]
