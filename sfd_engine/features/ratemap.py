@@ -7,37 +7,42 @@ from sfd_engine.basics import Array
 from sfd_engine.features.grid import GRID
 
 _ORDER = 4
+_CHANNELS = GRID.channels
 _RADIUS = np.exp(-2 * np.pi * 1.019 * GRID.bandwidth_hz / GRID.rate_hz)
 _POLE = _RADIUS * np.exp(2j * np.pi * GRID.centre_hz / GRID.rate_hz)
 # The gain makes the envelope of a tone at a channel's centre equal to the tone's amplitude.
-_COEFFICIENTS = np.array([_POLE.real, _POLE.imag, 2 * (1 - _RADIUS) ** _ORDER], np.float32)
+_COEFFICIENTS = np.array([_POLE.real, _POLE.imag, 2 * (1 - _RADIUS) ** _ORDER], np.float32).ravel()
 _DENORMAL_GUARD = np.float32(1e-9)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _filter(signal: Array, coefficients: Array, state: Array, real: Array, imag: Array) -> None:
     """Four complex one-pole filters in cascade, channels innermost so that they vectorise."""
-    pole_re, pole_im, gain = coefficients[0], coefficients[1], coefficients[2]
+    # Local copies of a constant size tell the compiler that nothing aliases.
+    taps = coefficients.copy()
+    old = state.copy()
     for n in range(len(signal)):
-        re, im = real[n], imag[n]
         sample = signal[n] + _DENORMAL_GUARD
-        for c in range(len(gain)):
-            re[c] = gain[c] * sample
-            im[c] = 0.0
-        for stage in range(_ORDER):
-            old_re, old_im = state[stage, 0], state[stage, 1]
-            for c in range(len(gain)):
-                re[c] += pole_re[c] * old_re[c] - pole_im[c] * old_im[c]
-                im[c] += pole_re[c] * old_im[c] + pole_im[c] * old_re[c]
-            for c in range(len(gain)):
-                old_re[c] = re[c]
-                old_im[c] = im[c]
+        for c in range(_CHANNELS):
+            pole_re, pole_im = taps[c], taps[_CHANNELS + c]
+            re, im = taps[2 * _CHANNELS + c] * sample, np.float32(0)
+            for stage in range(_ORDER):
+                at = 2 * stage * _CHANNELS + c
+                old_re, old_im = old[at], old[at + _CHANNELS]
+                re += pole_re * old_re - pole_im * old_im
+                im += pole_re * old_im + pole_im * old_re
+                old[at], old[at + _CHANNELS] = re, im
+        for c in range(_CHANNELS):
+            real[n, c] = old[(2 * _ORDER - 2) * _CHANNELS + c]
+            imag[n, c] = old[(2 * _ORDER - 1) * _CHANNELS + c]
+    for i in range(len(old)):
+        state[i] = old[i]
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _smoothed_envelopes(signal: Array, coefficients: Array, hop: int, decay: np.float32) -> Array:
-    channels = coefficients.shape[1]
-    state = np.zeros((_ORDER, 2, channels), np.float32)
+    channels = _CHANNELS
+    state = np.zeros(2 * _ORDER * channels, np.float32)
     real = np.empty((hop, channels), np.float32)
     imag = np.empty((hop, channels), np.float32)
     level = np.zeros(channels, np.float32)
@@ -57,7 +62,7 @@ def filterbank(signal: Array) -> tuple[Array, Array]:
     """Each channel's output and its Hilbert transform, both samples × channels."""
     real = np.empty((len(signal), GRID.channels), np.float32)
     imag = np.empty_like(real)
-    state = np.zeros((_ORDER, 2, GRID.channels), np.float32)
+    state = np.zeros(2 * _ORDER * _CHANNELS, np.float32)
     _filter(np.array(signal, np.float32), _COEFFICIENTS, state, real, imag)
     return real, imag
 

@@ -12,12 +12,20 @@ from sfd_engine.features.ratemap import ratemap
 
 _ACTIVE_MARGIN_DB = 16.0  # as in ITU-T P.56
 _SILENT_RMS = 1e-9
+_BLOCK = 1 << 20
 
 
 def to_grid_rate(samples: Array, rate_hz: int) -> Array:
     """A copy at the grid's rate, without its DC offset."""
-    centred = np.asarray(samples, np.float32) - np.float32(np.mean(samples, dtype=np.float64))
-    return centred if rate_hz == GRID.rate_hz else soxr.resample(centred, rate_hz, GRID.rate_hz)
+    offset = np.float32(np.mean(samples, dtype=np.float64))
+    if rate_hz == GRID.rate_hz:
+        return np.asarray(samples, np.float32) - offset
+    # In blocks, since an hour at a high rate is too large to copy.
+    stream = soxr.ResampleStream(rate_hz, GRID.rate_hz, 1)
+    blocks = np.array_split(samples, len(samples) // _BLOCK + 1)
+    return np.concatenate(
+        [stream.resample_chunk((b - offset).astype(np.float32), b is blocks[-1]) for b in blocks]
+    )
 
 
 def speech_rms(signal: Array) -> float:

@@ -1,0 +1,7 @@
+"""The output classes of the acoustic network: each word's states, then silence, then other speech."""
+
+DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh")
+STATES_PER_WORD = 8
+SILENCE_CLASS = len(DIGITS) * STATES_PER_WORD
+UNKNOWN_CLASS = SILENCE_CLASS + 1
+CLASS_COUNT = UNKNOWN_CLASS + 1

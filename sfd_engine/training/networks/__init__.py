@@ -1,0 +1,1 @@
+"""Training of the networks of the learned method. Only this package imports torch."""
