@@ -12,7 +12,8 @@ from sfd_engine.basics import Array, Progress, SfdError, no_progress
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.scene import Scene
 from sfd_engine.methods.method import Method, Piece, Plan
-from sfd_engine.methods.pieces import Span, shifted, spans, splice
+from sfd_engine.features.pieces import Span, spans
+from sfd_engine.methods.seams import shifted, splice
 from sfd_engine.methods.result import Result, Talker, Word
 from sfd_engine.methods.settings import Settings
 
@@ -101,9 +102,10 @@ class Decoder:
                 else:
                     words.extend(later)
         count = 2 if timelines[1] else 1 if timelines[0] else 0
+        talkers = tuple(Talker(tuple(words)) for words in timelines[:count])
         return Result(
             settings=self.settings,
-            talkers=tuple(Talker(tuple(words)) for words in timelines[:count]),
+            talkers=talkers,
             choice=plan.choice,
             soft_mask=soft_mask,
             other_mask=other_mask,
@@ -113,7 +115,7 @@ class Decoder:
             vocabulary=method.vocabulary,
             decoded_frames=self._spans[len(self._decoded) - 1].core.stop,
             layers=plan.layers,
-            doubt=plan.doubt,
+            doubt=method.doubt(plan, talkers),
             swap_points_s=plan.swap_points_s,
             notes=tuple(notes),
         )

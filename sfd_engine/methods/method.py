@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sfd_engine.basics import Array, Progress
 from sfd_engine.features.scene import Scene
-from sfd_engine.methods.result import Choice, Layers, Word
+from sfd_engine.methods.result import Choice, Layers, Talker, Word
 from sfd_engine.methods.settings import Settings
 
 
@@ -54,3 +54,7 @@ class Method(ABC):
     @abstractmethod
     def decode_piece(self, frames: slice, cues: tuple[Array, ...]) -> Piece:
         """Decode some frames, given just those frames of the plan's cues."""
+
+    def doubt(self, plan: Plan, talkers: tuple[Talker, ...]) -> Array | None:
+        """How much each fragment is worth a look, now that the words are known."""
+        return plan.doubt

@@ -1,4 +1,4 @@
-"""The output classes of the acoustic network: each word's states, then silence, then other speech."""
+"""The classes of the acoustic network: the states of each word, silence, and other speech."""
 
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh")
 STATES_PER_WORD = 8

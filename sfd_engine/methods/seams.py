@@ -1,35 +1,11 @@
-"""Cutting a long recording into overlapping pieces, and joining their words."""
+"""Joining the words of overlapping pieces."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sfd_engine.methods.result import Word
 
 _BOUNDARY_TOLERANCE_S = 0.035
-
-
-@dataclass(frozen=True)
-class Span:
-    """A piece reads `frames` and answers for `core`. The cores tile the recording."""
-
-    frames: slice
-    core: slice
-
-    @property
-    def inner(self) -> slice:
-        """The core, counted from the start of the piece."""
-        return slice(self.core.start - self.frames.start, self.core.stop - self.frames.start)
-
-
-def spans(frame_count: int, core: int, margin: int) -> list[Span]:
-    """Pieces with about `core` frames of their own, and `margin` more on each side."""
-    count = 1 if frame_count <= core + 2 * margin else -(-frame_count // core)
-    # Even edges keep the frame pairs that the networks read in step across pieces.
-    edges = [frame_count * i // count // 2 * 2 for i in range(count)] + [frame_count]
-    return [
-        Span(slice(max(0, start - margin), min(frame_count, stop + margin)), slice(start, stop))
-        for start, stop in zip(edges, edges[1:], strict=False)
-    ]
 
 
 def shifted(words: Sequence[Word], by_s: float) -> list[Word]:

@@ -1,0 +1,108 @@
+"""Clicks that spread: forced cells as evidence in the search over groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sfd_engine.basics import Array
+from sfd_engine.features.grid import GRID
+from sfd_engine.fragments.groups import Groups
+from sfd_engine.fragments.learned import LearnedFragments
+from sfd_engine.fragments.streams import audibility
+from sfd_engine.methods.result import Choice, Talker
+from sfd_engine.methods.talkers import Assignment
+from sfd_engine.search.chain import label_chain
+
+_CLICK_WEIGHT = 4.0
+_SLIP = 0.03  # the chance that a fragment is wrong though the network is sure of it
+_ENOUGH_MASS = 10.0  # the audibility at which a forced fragment counts in full
+_TARGET_ODDS = 3.0  # for the automatic choice of target, in a recording of `_SHORT_FRAMES`
+_SHORT_FRAMES = 600
+_ANCHOR = 0.01  # per unit of audibility: keeps groups where they were unless a click says otherwise
+_DOUBTFUL_MARGIN = 3.0
+_SWAP_WORTH = 1.0
+_SURE_WORD = 0.05
+_TEMPERATURE = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Steered:
+    frame_signs: Array
+    choice: Choice
+    doubt: Array
+    swap_points_s: tuple[float, ...]
+
+
+class Clicks:
+    """The groups of one recording, ready to be labelled again after each click."""
+
+    def __init__(
+        self,
+        ratemap: Array,
+        masks: Array,
+        groups: Groups,
+        fragments: LearnedFragments,
+        assignment: Assignment,
+    ) -> None:
+        self._ratemap, self._masks = ratemap, masks
+        self._groups, self._fragments, self._assignment = groups, fragments, assignment
+        self._group_of = np.searchsorted(groups.edges, fragments.frames, "right") - 1
+        self._odds = assignment.odds + _ANCHOR * assignment.signs * groups.masses.sum(0)
+
+    def _evidence(self, forced: Array) -> Array:
+        """The log-odds that the forced cells give each group.
+
+        A forced fragment that the network was sure of tells whose its whole group is. One that it
+        was unsure of is a local repair, and tells little.
+        """
+        rows = np.flatnonzero(forced.view(np.int64).any(1))
+        weights = audibility(self._ratemap[rows]) * np.abs(forced[rows])
+        lean = forced[rows] * (self._masks[0, rows] - self._masks[1, rows])
+        touched, numbers = np.unique(self._fragments.numbers[rows], return_inverse=True)
+        mass, agreed = (
+            np.bincount(numbers.ravel(), values.ravel()) for values in (weights, weights * lean)
+        )
+        odds = 2 * np.arctanh((1 - 2 * _SLIP) * agreed / (mass + 1e-9))
+        odds *= _CLICK_WEIGHT * np.minimum(mass / _ENOUGH_MASS, 1)
+        return np.bincount(self._group_of[touched], odds, len(self._odds))
+
+    def steer(self, forced: Array) -> Steered:
+        """Label the groups. Clicks may say that the target is the other talker, or repair a swap."""
+        evidence, holds = self._evidence(forced), self._groups.holds
+        choice = self._assignment.choice
+        kept = label_chain(self._odds + evidence, holds)
+        if evidence.any():
+            turned = label_chain(evidence - self._odds, holds)
+            # In a long recording one click is more likely a local repair than a change of target.
+            prior = _TARGET_ODDS * max(1, len(forced) / _SHORT_FRAMES)
+            if turned.score - kept.score > (0 if choice.no_match else prior):
+                kept, choice = turned, Choice("the talker that the forced labels pick")
+        if choice.no_match and (forced > 0).any():
+            choice = Choice("the talker that the forced labels pick")
+        edges = self._groups.edges
+        masses = self._groups.masses.sum(0)
+        audible = np.minimum(masses[:-1], masses[1:]) > 0.1 * _ENOUGH_MASS
+        doubtful = edges[1:-1][audible & (kept.link_margins < _DOUBTFUL_MARGIN)]
+        return Steered(
+            frame_signs=np.repeat(kept.signs.astype(np.int8), np.diff(edges)),
+            choice=choice,
+            doubt=self._doubt(kept.margins),
+            swap_points_s=tuple(GRID.seconds(frame) for frame in doubtful),
+        )
+
+    def _doubt(self, margins: Array) -> Array:
+        """The audibility that an answer about each fragment can be expected to put right."""
+        fragments = self._fragments
+        first, second = fragments.shares
+        swapped = 1 / (1 + np.exp(np.minimum(margins / _TEMPERATURE, 30)))
+        at_stake = (swapped * self._groups.masses.sum(0) * GRID.channels)[self._group_of]
+        telling = (first - second) ** 2 * fragments.masses / (fragments.masses + 3 * _ENOUGH_MASS)
+        return fragments.masses * np.minimum(first, second) + _SWAP_WORTH * at_stake * telling
+
+    def with_words(self, doubt: Array, talkers: tuple[Talker, ...]) -> Array:
+        """The same, weighted towards the words that the recogniser is unsure of."""
+        unsure = np.full(len(self._ratemap), _SURE_WORD)
+        for talker in talkers:
+            for word in talker.timeline:
+                unsure[GRID.frames(word.start_s) : GRID.frames(word.end_s)] += 1 - word.confidence
+        return doubt * unsure[self._fragments.frames]

@@ -1,0 +1,78 @@
+"""The learned method: a grouping network, a search over groups, and a mask-aware recogniser."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sfd_engine.basics import Array, Progress, SfdError
+from sfd_engine.features.scene import Scene
+from sfd_engine.fragments.groups import find_groups
+from sfd_engine.fragments.learned import find_fragments
+from sfd_engine.fragments.streams import local_view, separate
+from sfd_engine.methods.clicks import Clicks
+from sfd_engine.methods.method import Method, Piece, Plan
+from sfd_engine.methods.network_words import decode_states
+from sfd_engine.methods.result import BACKGROUND, TARGET, Choice, Layers, Talker, Word
+from sfd_engine.methods.settings import Settings
+from sfd_engine.methods.talkers import Assignment, assign
+from sfd_engine.models.classes import DIGITS
+from sfd_engine.models.model import load_model
+from sfd_engine.models.networks import load_networks
+
+
+class Learned(Method):
+    def __init__(self, scene: Scene, settings: Settings, progress: Progress) -> None:
+        if settings.a_priori == "pitch":
+            raise SfdError("the learned method uses no pitch: choose the a priori mask or none")
+        self._scene, self._settings = scene, settings
+        self._networks = load_networks()
+        self._model = load_model(settings.model) if settings.model else None
+        self.model_hash = (self._model or self._networks).hash
+        self.vocabulary = self._model.vocabulary if self._model else DIGITS
+        a_priori = settings.a_priori == "mask"
+        streams = separate(scene, self._networks, progress, a_priori)
+        self._masks = streams.masks
+        groups = find_groups(streams, scene.ratemap)
+        progress("Finding fragments", 0)
+        fragments = find_fragments(streams.masks, scene.ratemap, groups.edges)
+        self.fragments = fragments.numbers
+        if a_priori:
+            signs = np.full(len(groups.edges) - 1, -1 if settings.swapped else 1)
+            assignment = Assignment(signs, 1e9 * signs, Choice("the a priori mask"))
+        else:
+            assignment = assign(groups, settings, self._networks, streams.female)
+        self._clicks = Clicks(scene.ratemap, streams.masks, groups, fragments, assignment)
+
+    def plan(self, forced: Array) -> Plan:
+        steered = self._clicks.steer(forced)
+        choice = steered.choice
+        if self._settings.swapped and not choice.no_match:
+            choice = replace(choice, how=f"not {choice.how}", speaker=None)
+        return Plan(
+            cues=(forced, steered.frame_signs, np.full(len(forced), choice.no_match)),
+            choice=choice,
+            layers=Layers(watershed=self.fragments),
+            doubt=steered.doubt,
+            swap_points_s=steered.swap_points_s,
+        )
+
+    def decode_piece(self, frames: slice, cues: tuple[Array, ...]) -> Piece:
+        forced, signs, no_match = cues
+        streams = self._masks[:, frames]
+        masks = np.where(signs[:, None] > 0, streams, streams[::-1])
+        speech = masks.sum(0)
+        masks[0] = np.where(forced == TARGET, 1, np.where(forced == BACKGROUND, 0, masks[0]))
+        masks[1] = np.where(forced == TARGET, 0, np.where(forced == BACKGROUND, speech, masks[1]))
+        timelines = self._words(frames, masks) if self._scene.gain else ((), ())
+        if no_match[0]:
+            return Piece(((), timelines[1]), np.zeros_like(speech), masks[1])
+        return Piece(timelines, masks[0], masks[1])
+
+    def _words(self, frames: slice, masks: Array) -> tuple[tuple[Word, ...], ...]:
+        ratemap = local_view(self._scene, frames)[1]
+        scores = self._networks.state_scores(ratemap, masks)
+        counts = (self._settings.word_count, None)
+        return tuple(map(decode_states, scores, masks, counts))
+
+    def doubt(self, plan: Plan, talkers: tuple[Talker, ...]) -> Array | None:
+        return self._clicks.with_words(plan.doubt, talkers)

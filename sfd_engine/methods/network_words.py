@@ -1,0 +1,43 @@
+"""Words from the acoustic network."""
+
+import numpy as np
+
+from sfd_engine.basics import Array
+from sfd_engine.methods.result import UNKNOWN, Word
+from sfd_engine.methods.words import timeline
+from sfd_engine.models.classes import (
+    CLASS_COUNT,
+    DIGITS,
+    SILENCE_CLASS,
+    STATES_PER_WORD,
+    UNKNOWN_CLASS,
+)
+from sfd_engine.search.confidence import confidences
+from sfd_engine.search.viterbi import search
+from sfd_engine.search.word_loop import WordLoop
+
+_LOOP = WordLoop(DIGITS, (STATES_PER_WORD,) * len(DIGITS), np.full(CLASS_COUNT, 0.5), (UNKNOWN,))
+_WORD_PENALTY = 4.0
+_UNKNOWN_PENALTY = 8.0
+# A word's probability is spread over its states, and that of these classes is not.
+_UNKNOWN_BIAS = 1.5
+_SILENCE_BIAS = 0.5
+_CONFIDENCE_SCALE = 0.2
+_RULED_OUT = 30.0
+
+
+def decode_states(log_posteriors: Array, mask: Array, word_count: int | None) -> tuple[Word, ...]:
+    """One talker's words. The talker is silent in frames where the mask is exactly zero."""
+    scores = log_posteriors.copy()
+    scores[:, UNKNOWN_CLASS] -= _UNKNOWN_BIAS
+    scores[:, SILENCE_CLASS] -= _SILENCE_BIAS
+    if not mask.any():
+        return ()
+    path = search(
+        scores,
+        _LOOP,
+        word_penalty=_WORD_PENALTY,
+        filler_penalty=_UNKNOWN_PENALTY,
+        word_count=word_count,
+    )
+    return timeline(path, confidences(scores, _LOOP, path, _CONFIDENCE_SCALE, _WORD_PENALTY))
