@@ -18,22 +18,32 @@ _HEADER = "header.json"
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write a file or folder into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise SfdError(
+            f"{path} cannot be written ({error.strerror or error}): "
+            "choose a writable folder with free space"
+        ) from error
+
+
+@contextmanager
 def atomic_path(path: Path | str) -> Iterator[Path]:
     """A temporary path with the same suffix, which replaces `path` if the block succeeds."""
     path = Path(path)
     temporary = path.parent / f".sfd-{os.urandom(6).hex()}{path.suffix}"
+    if path.exists() and not path.is_file():
+        raise SfdError(f"{path} is a folder or a device: give the name of a file")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        temporary.touch()
-        yield temporary
-        with temporary.open("rb+") as stream:
-            os.fsync(stream.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        raise SfdError(
-            f"{path} cannot be written ({error.strerror or error}): "
-            "choose a file in a writable folder with free space"
-        ) from error
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            temporary.touch()
+            yield temporary
+            with temporary.open("rb+") as stream:
+                os.fsync(stream.fileno())
+            temporary.replace(path)
     finally:
         with suppress(OSError):
             temporary.unlink()
@@ -41,7 +51,7 @@ def atomic_path(path: Path | str) -> Iterator[Path]:
 
 def write_text(path: Path | str, text: str) -> None:
     with atomic_path(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="\n")
+        temporary.write_text(text, encoding="utf-8", errors="replace", newline="\n")
 
 
 @contextmanager
@@ -136,6 +146,8 @@ def unpacking(path: Path | str, kind: str) -> Iterator[None]:
     except (
         zipfile.BadZipFile,
         zlib.error,
+        ArithmeticError,
+        AttributeError,
         EOFError,
         LookupError,
         OSError,

@@ -81,21 +81,38 @@ def mix(target: Recording, masker: Recording, tir_db: float = 0.0) -> Recording:
     The mixture has the lower of the two rates, so that bandwidth does not tell the talkers apart.
     It carries its sources, and their words where those are known, and it never clips.
     """
-    if not abs(tir_db) <= _WIDEST_RATIO_DB:
-        raise SfdError(f"a ratio of {tir_db:g} dB cannot be mixed: stay within ±100 dB")
     rate_hz = min(target.rate_hz, masker.rate_hz)
     first, second = (_source(recording, rate_hz) for recording in (target, masker))
     length = max(len(first), len(second))
-    gain = np.sqrt(energy(first) / energy(second) / 10 ** (tir_db / 10))
-    first, second = centred(first, length), centred(second * np.float32(gain), length)
-    peak = max(np.abs(signal).max() for signal in (first, second, first + second))
-    if peak > 1:
-        first, second = (source * np.float32(0.99 / peak) for source in (first, second))
+    first, second = _at_ratio(centred(first, length), centred(second, length), tir_db)
     references = target.references[:1]
     if references:
         references += masker.references[:1]
     name = f"{target.name}+{masker.name}"
     return Recording(first + second, rate_hz, name, sources=(first, second), references=references)
+
+
+def ratio_db(recording: Recording) -> float:
+    """The ratio of the total energies of a mixture's two sources."""
+    if len(recording.sources) != 2:
+        raise SfdError(f"{recording.name} has no clean sources: attach both, or mix two files")
+    return float(10 * np.log10(energy(recording.sources[0]) / energy(recording.sources[1])))
+
+
+def remix(recording: Recording, tir_db: float) -> Recording:
+    """The same two sources at another ratio. The result is no longer the audio of any file."""
+    ratio_db(recording)
+    first, second = _at_ratio(recording.sources[0], recording.sources[1], tir_db)
+    return replace(recording, samples=first + second, sources=(first, second), path=None, sha256="")
+
+
+def _at_ratio(first: Array, second: Array, tir_db: float) -> tuple[Array, Array]:
+    if not abs(tir_db) <= _WIDEST_RATIO_DB:
+        raise SfdError(f"a ratio of {tir_db:g} dB cannot be mixed: stay within ±100 dB")
+    second = second * np.float32(np.sqrt(energy(first) / energy(second) / 10 ** (tir_db / 10)))
+    peak = max(np.abs(signal).max() for signal in (first, second, first + second))
+    gain = np.float32(0.99 / peak if peak > 1 else 1)
+    return first * gain, second * gain
 
 
 def _source(recording: Recording, rate_hz: int) -> Array:

@@ -29,18 +29,29 @@ CONVERTIBLE_SUFFIXES = (
 LONGEST_S = 7200.0
 _SHORTEST_S = 0.05
 _BLOCK = 1 << 18
-_SIGNATURES = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"FORM", b"NIST", b".snd", b"caff", b"ID3")
+_SIGNATURES = (
+    b"RIFF",
+    b"riff",
+    b"RF64",
+    b"fLaC",
+    b"OggS",
+    b"FORM",
+    b"NIST",
+    b".snd",
+    b"caff",
+    b"ID3",
+)
 # An hour at studio rates would not fit in memory, and nothing above this rate's band is audible.
 _LONG_FILE_RATE_HZ = 48000
 _LONG_FILE_SAMPLES = 3600 * _LONG_FILE_RATE_HZ
 
 
 class TooLong(SfdError):
-    """A file that can only be read a range at a time."""
+    """A file that can only be read a range at a time. `audio_info` gives its duration."""
 
 
 class NeedsRawFormat(SfdError):
-    """A file without a header, which can be read once its `RawFormat` is given."""
+    """A file without a header. If it is raw audio, it can be read with a `RawFormat`."""
 
 
 @dataclass(frozen=True)
@@ -178,7 +189,7 @@ def _refusal(path: Path, head: bytes) -> SfdError:
     elif head.startswith(_SIGNATURES):
         cause = "is damaged, or has an encoding that SFD does not read"
     else:
-        return SfdError(
+        return NeedsRawFormat(
             f"{path} is not an audio file: use WAV, FLAC, Ogg, MP3, AIFF or SPHERE, "
             "or give the rate of raw audio (--raw-rate)"
         )

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from sfd_engine.basics import SfdError
 from sfd_engine.storage import read_text
 
 #: A written `0`, which was spoken as `zero` or as `oh`.
 EITHER_ZERO = "0"
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _TOKEN = re.compile(r"[<\[][^\s>\]]+[>\]]|[^\s.,;:!?\"“”„()/…–—。，、-]+")
+_LABEL = re.compile(r"^\s*(#.*|target:|other:)", re.IGNORECASE)
 
 
 def parse_words(text: str) -> tuple[str, ...]:
@@ -28,8 +30,18 @@ def same_word(reference: str, heard: str) -> bool:
 
 
 def read_transcripts(path: Path | str) -> tuple[tuple[str, ...], ...]:
-    """The words on each line of a file that has any: one line for each talker."""
-    return tuple(filter(None, map(parse_words, read_text(path).splitlines())))
+    """The words on each line of a file that has any: one line for each talker.
+
+    An exported transcript, with its labels and comments, reads the same way.
+    """
+    lines = (_LABEL.sub("", line) for line in read_text(path).splitlines())
+    transcripts = tuple(filter(None, map(parse_words, lines)))
+    if len(transcripts) > 2:
+        raise SfdError(
+            f"{path} has {len(transcripts)} lines of words: "
+            "put all of the target's on one line, and the other talker's on the next"
+        )
+    return transcripts
 
 
 def table_lines(path: Path) -> Iterator[tuple[str, str, str]]:

@@ -1,0 +1,75 @@
+"""Running one function on many items, on all cores."""
+
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from functools import partial
+from typing import TypeVar
+
+from sfd_engine.basics import Progress, SfdError, no_progress
+
+_Item = TypeVar("_Item")
+_Value = TypeVar("_Value")
+
+_POLL_S = 0.1
+_AUDIO_PER_WORKER_S = 45.0  # less is decoded sooner than a process starts
+_AUDIO_AT_ONCE_S = 4 * 3600.0  # bounds the memory of all workers together
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def worker_count(durations_s: Sequence[float], jobs: int | None = None) -> int:
+    """`jobs` if given; else every core, unless the audio is too short or too long for that."""
+    if jobs or len(durations_s) < 2:
+        return max(1, min(jobs or 1, len(durations_s)))
+    worthwhile = min(len(durations_s), int(sum(durations_s) / _AUDIO_PER_WORKER_S))
+    if worthwhile < 2:
+        return 1
+    from joblib import cpu_count
+
+    return max(1, min(cpu_count(), worthwhile, int(_AUDIO_AT_ONCE_S / max(durations_s))))
+
+
+def run_all(
+    work: Callable[[_Item, Progress], _Value],
+    items: Sequence[_Item],
+    workers: int,
+    progress: Progress,
+    on_done: Callable[[int, _Value], None],
+) -> None:
+    """Call `on_done` with each item's index and value, in the order in which they finish.
+
+    `progress` is called several times a second. Any exception, from it or Ctrl+C, ends the workers.
+    """
+    if workers == 1:
+        for index, item in enumerate(items):
+            _report(progress, index, len(items))
+            on_done(index, work(item, partial(_report, progress, index, len(items))))
+        return
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(workers, initializer=_leave_interrupts_to_parent, env=_ONE_THREAD)
+    waiting: Iterator[tuple[int, _Item]] = enumerate(items)
+    running: dict[Future[_Value], int] = {}
+    finished = 0
+    try:
+        while finished < len(items):
+            while len(running) < 2 * workers and (entry := next(waiting, None)):
+                running[pool.submit(work, entry[1], no_progress)] = entry[0]
+            for future in wait(running, _POLL_S, FIRST_COMPLETED).done:
+                on_done(running.pop(future), future.result())
+                finished += 1
+            _report(progress, finished, len(items))
+    except BrokenExecutor as error:
+        raise SfdError(
+            "a worker process was ended, most likely for want of memory: use fewer --jobs"
+        ) from error
+    finally:
+        pool.shutdown(kill_workers=finished < len(items))
+
+
+def _report(progress: Progress, done: int, count: int, stage: str = "", part: float = 0.0) -> None:
+    progress(stage if count == 1 else f"{done} of {count} done", (done + part) / count)
+
+
+def _leave_interrupts_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
