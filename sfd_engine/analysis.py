@@ -43,3 +43,12 @@ def recognise(recording: Recording, result: Result, progress: Progress = no_prog
     from sfd_engine.whisper import Transcriber
 
     return Transcriber(recording, result.settings.whisper).transcribe(result, progress)
+
+
+def changed(settings: Any, changes: dict[str, Any]) -> Any:
+    """Settings with some fields replaced. A dictionary changes the fields of a group."""
+    values = {
+        name: changed(getattr(settings, name), value) if isinstance(value, dict) else value
+        for name, value in changes.items()
+    }
+    return replace(settings, **values)

@@ -8,19 +8,20 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from sfd_engine.analysis import Analysis, recognise
+from sfd_engine.analysis import Analysis, changed, recognise
 from sfd_engine.audio.reading import RawFormat, read_recording
 from sfd_engine.basics import Progress, SfdError, no_progress
 from sfd_engine.corrections import with_typed
 from sfd_engine.export.formats import DEFAULT_FORMATS, export_paths, free_name
 from sfd_engine.export.record import input_identity, result_json
-from sfd_engine.export.writing import export, publish, staging
+from sfd_engine.export.writing import export
 from sfd_engine.features.scene import Scene
 from sfd_engine.forced import parse_forced, parse_typed
 from sfd_engine.inputs import failure_message, header_duration_s
 from sfd_engine.methods.decoder import decode
 from sfd_engine.parallel import run_all, worker_count
 from sfd_engine.saved import SUFFIX, load_analysis
+from sfd_engine.storage import publish, staging
 
 
 @dataclass(frozen=True)
@@ -167,12 +168,3 @@ def _opened(path: Path, request: Request, progress: Progress) -> Analysis:
     return replace(
         analysis, recording=recording, settings=changed(analysis.settings, request.changes)
     )
-
-
-def changed(settings: Any, changes: dict[str, Any]) -> Any:
-    """Settings with some fields replaced. A dictionary changes the fields of a group."""
-    values = {
-        name: changed(getattr(settings, name), value) if isinstance(value, dict) else value
-        for name, value in changes.items()
-    }
-    return replace(settings, **values)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sfd_engine.audio.reading import read_recording
 from sfd_engine.audio.recording import Recording
+from sfd_engine.basics import SfdError
 from sfd_engine.bundled import resource
 from sfd_engine.corpus.transcripts import read_transcripts
 
@@ -43,3 +44,11 @@ def examples() -> tuple[Example, ...]:
     """The first is the one that the window opens on."""
     index = resource("examples", "index.json").read_text(encoding="utf-8")
     return tuple(Example(**entry) for entry in json.loads(index))
+
+
+def load_example(name: str = "woman-and-man") -> Recording:
+    """A bundled mixture, with its clean sources and their words."""
+    by_name = {example.name: example for example in examples()}
+    if name not in by_name:
+        raise SfdError(f"there is no example '{name}': use one of {', '.join(by_name)}")
+    return by_name[name].load()

@@ -3,11 +3,13 @@
 import hashlib
 import json
 import os
+import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
 import numpy as np
@@ -47,6 +49,26 @@ def atomic_path(path: Path | str) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """A hidden folder inside another, which is removed with whatever was not published."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        staged = Path(mkdtemp(prefix=".sfd-", dir=folder))
+    try:
+        yield staged
+    except SfdError as error:
+        raise SfdError(str(error).replace(str(staged), str(folder))) from error
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
+
+
+def publish(staged: Iterable[Path], paths: Iterable[Path]) -> None:
+    for source, path in zip(staged, paths, strict=True):
+        with writing(path):
+            source.replace(path)
 
 
 def write_text(path: Path | str, text: str) -> None:

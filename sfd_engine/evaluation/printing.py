@@ -88,7 +88,7 @@ def _findings(report: Report) -> list[str]:
     for group in (TARGET, BOTH):
         if before := report.unaided_figures.get(group):
             was, now = before.errors.errors, report.figures[group].errors.errors
-            gone = f", {100 * (was - now) / was:.0f}% gone" if was else ""
+            gone = f", {100 * (was - now) / was:.0f}% gone" if was > now else ""
             lines.append(f"{group}: {was} errors before the clicks and {now} after{gone}.")
     if report.masks and report.masks.purity is not None:
         lines.append(f"Fragment purity: {report.masks.purity:.1f}% of the energy.")

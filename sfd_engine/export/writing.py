@@ -1,11 +1,8 @@
 """Exporting a result. The window and the command line both come here."""
 
 import json
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import mkdtemp
 
 from sfd_engine.audio.recording import Recording
 from sfd_engine.audio.resynthesis import resynthesise
@@ -17,7 +14,7 @@ from sfd_engine.export.masks import fragments_csv, mask_arrays, write_mat
 from sfd_engine.export.record import full_json, provenance
 from sfd_engine.features.scene import Scene
 from sfd_engine.methods.result import Result
-from sfd_engine.storage import protect, write_npz, write_text, writing
+from sfd_engine.storage import protect, publish, staging, write_npz, write_text, writing
 
 _AUDIO_BLOCK_FRAMES = 3000
 
@@ -53,26 +50,6 @@ def export(
             _write(key, scene, result, staged, name, keys, progress)
         publish(export_paths(staged, name, formats), paths)
     return paths
-
-
-@contextmanager
-def staging(folder: Path) -> Iterator[Path]:
-    """A hidden folder inside another, which is removed with whatever was not published."""
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        staged = Path(mkdtemp(prefix=".sfd-", dir=folder))
-    try:
-        yield staged
-    except SfdError as error:
-        raise SfdError(str(error).replace(str(staged), str(folder))) from error
-    finally:
-        shutil.rmtree(staged, ignore_errors=True)
-
-
-def publish(staged: Iterable[Path], paths: Iterable[Path]) -> None:
-    for source, path in zip(staged, paths, strict=True):
-        with writing(path):
-            source.replace(path)
 
 
 def _write(
