@@ -21,8 +21,8 @@ def state_posteriors(scores: Array, loop: WordLoop, word_penalty: float = 0.0) -
     # The backward pass is the forward pass of the loop with time and states reversed.
     forward, backward = np.empty_like(likelihood), np.empty_like(likelihood)
     _forward(likelihood, stay, np.roll(advance, 1), enter, finish, forward)
-    flipped = (np.flip(array).copy() for array in (likelihood, stay, advance, finish, enter))
-    _forward(*flipped, backward)
+    stay, advance, finish, enter = np.flip([stay, advance, finish, enter], axis=1).copy()
+    _forward(np.flip(likelihood).copy(), stay, advance, finish, enter, backward)
     joint = forward * likelihood * np.flip(backward)
     return joint / np.maximum(joint.sum(axis=1, keepdims=True), np.finfo(float).tiny)
 

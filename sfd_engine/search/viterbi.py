@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numba import njit
@@ -81,7 +82,7 @@ def search(
     trace = np.zeros((3, frame_count), np.int64)
     junctions = graph.sink.max() + 1
     score = _search(
-        np.require(scores, np.float32, "CW"),
+        np.require(scores, np.float32, ["C", "W"]),
         lattice.offsets,
         lattice.kept,
         *graph,
@@ -107,7 +108,7 @@ def _segments(loop: WordLoop, states: Array, entered: Array) -> tuple[Segment, .
     labels = loop.labels
     return tuple(
         Segment(label, start, stop)
-        for start, stop in zip(edges, edges[1:], strict=False)
+        for start, stop in pairwise(edges)
         if (label := labels[loop.label_of_state[states[start]]]) != SILENCE
     )
 

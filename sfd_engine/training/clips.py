@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 import soxr
@@ -93,7 +93,7 @@ def _even_times(signal: Array, count: int) -> tuple[tuple[float, float], ...]:
     edges = np.arange(count + 1) * len(loud) / count
     return tuple(
         (GRID.seconds(loud[int(start)]), GRID.seconds(loud[int(np.ceil(stop)) - 1] + 1))
-        for start, stop in zip(edges, edges[1:], strict=False)
+        for start, stop in pairwise(edges)
     )
 
 

@@ -28,19 +28,23 @@ class Example:
 def train_word_models(
     examples: Sequence[Example],
     vocabulary: Sequence[str],
-    states: int = 16,
+    states: int | Sequence[int] = 16,
     components: int = 7,
     progress: Progress = no_progress,
     floor_share: float = 0.02,
 ) -> WordModels:
-    """Start from evenly divided words, then realign and re-estimate while the mixtures grow."""
+    """Start from evenly divided words, then realign and re-estimate while the mixtures grow.
+
+    `states` is one count for all the words, or a count for each.
+    """
     words = tuple(vocabulary)
-    loop = WordLoop(words, (states,) * len(words), np.full(states * len(words) + 1, 0.5))
+    counts = tuple(np.broadcast_to(states, len(words)).tolist())
+    loop = WordLoop(words, counts, np.full(sum(counts) + 1, 0.5))
     examples = _long_enough(examples, loop)
     if missing := sorted(set(words).difference(*(example.words for example in examples))):
         raise SfdError(
-            f"no usable example of {', '.join(missing)}: add recordings at least {states} frames "
-            "long for each word, or leave these words out of the vocabulary"
+            f"no usable example of {', '.join(missing)}: add recordings that last at least "
+            f"{max(counts)} frames for each word, or leave these words out of the vocabulary"
         )
     features = np.concatenate([example.features for example in examples])
     floor = variance_floor(features, floor_share)
