@@ -67,7 +67,7 @@ class Clicks:
         return np.bincount(self._group_of[touched], odds, len(self._odds))
 
     def steer(self, forced: Array) -> Steered:
-        """Label the groups. Clicks may say that the target is the other talker, or repair a swap."""
+        """Label the groups. Clicks may pick the other talker as the target, or repair a swap."""
         evidence, holds = self._evidence(forced), self._groups.holds
         choice = self._assignment.choice
         kept = label_chain(self._odds + evidence, holds)

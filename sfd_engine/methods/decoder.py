@@ -10,11 +10,11 @@ import numpy as np
 from sfd_engine.audio.recording import Recording
 from sfd_engine.basics import Array, Progress, SfdError, no_progress
 from sfd_engine.features.grid import GRID
+from sfd_engine.features.pieces import Span, spans
 from sfd_engine.features.scene import Scene
 from sfd_engine.methods.method import Method, Piece, Plan
-from sfd_engine.features.pieces import Span, spans
-from sfd_engine.methods.seams import shifted, splice
 from sfd_engine.methods.result import Result, Talker, Word
+from sfd_engine.methods.seams import shifted, splice
 from sfd_engine.methods.settings import Settings
 
 # Imported at first use, so that a method never pays for the libraries of another.

@@ -1,6 +1,7 @@
 """The learned method: a grouping network, a search over groups, and a mask-aware recogniser."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -25,8 +26,9 @@ class Learned(Method):
         if settings.a_priori == "pitch":
             raise SfdError("the learned method uses no pitch: choose the a priori mask or none")
         self._scene, self._settings = scene, settings
-        self._networks = load_networks()
-        self._model = load_model(settings.model) if settings.model else None
+        model = Path(settings.model) if settings.model else None
+        self._networks = load_networks(model if model and model.is_dir() else None)
+        self._model = load_model(model) if model and not model.is_dir() else None
         self.model_hash = (self._model or self._networks).hash
         self.vocabulary = self._model.vocabulary if self._model else DIGITS
         a_priori = settings.a_priori == "mask"
@@ -72,7 +74,18 @@ class Learned(Method):
         ratemap = local_view(self._scene, frames)[1]
         scores = self._networks.state_scores(ratemap, masks)
         counts = (self._settings.word_count, None)
-        return tuple(map(decode_states, scores, masks, counts))
+        heard = tuple(map(decode_states, scores, masks, counts))
+        if self._model is None:
+            return heard
+        from sfd_engine.methods.soft_decoding import decode_soft_mask
+
+        # The acoustic network does not know these words, but it does know who speaks at all.
+        return tuple(
+            decode_soft_mask(self._model, ratemap, mask, replace(self._settings, word_count=count))
+            if words
+            else ()
+            for words, mask, count in zip(heard, masks, counts, strict=True)
+        )
 
     def doubt(self, plan: Plan, talkers: tuple[Talker, ...]) -> Array | None:
         return self._clicks.with_words(plan.doubt, talkers)

@@ -17,8 +17,9 @@ A_PRIORI_MODES = ("none", "pitch", "mask")
 class Settings:
     """`target` is one of `CUES` or a profile. `swapped` exchanges the target and the other talker.
 
-    `a_priori` lets the decoder see the clean sources. `model` is a file from `sfd train`, or None
-    for the bundled one. `whisper` is the name or folder of a Whisper model that replaces the
+    `a_priori` lets the decoder see the clean sources. `model` is a file from `sfd train`, a
+    folder from `sfd train-networks`, or None for the bundled ones.
+    `whisper` is the name or folder of a Whisper model that replaces the
     built-in vocabulary. `word_count` fixes the length of the transcript. `candidates` are profiles
     with their prior probabilities, among which `speaker-weighted` chooses its target.
     """

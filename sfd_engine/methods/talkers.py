@@ -11,9 +11,9 @@ from sfd_engine.basics import Array
 from sfd_engine.fragments.groups import Groups
 from sfd_engine.methods.result import Choice
 from sfd_engine.methods.settings import Settings
+from sfd_engine.models.embeddings import profile_voice, unit
 from sfd_engine.models.networks import Networks
 from sfd_engine.models.profile import Profile
-from sfd_engine.models.voices import profile_voice, unit
 from sfd_engine.search.chain import chain_score, label_chain
 
 _VOICE_WEIGHT = 0.5  # log-odds per unit of audibility and of cosine

@@ -1,14 +1,17 @@
 """The seeded, resumable training loop, and the export to ONNX."""
 
 import json
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from pickle import UnpicklingError
+from typing import Any
 
 import numpy as np
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from sfd_engine.basics import Progress
+from sfd_engine.basics import Progress, SfdError
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.spectrum import BIN_HZ
 from sfd_engine.storage import atomic_path
@@ -51,7 +54,9 @@ def _has_fast_bfloat16(device: str) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
-def train(mixer: Mixer, recipe: Recipe, folder: Path, progress: Progress) -> None:
+def train(
+    mixer: Mixer, recipe: Recipe, folder: Path, progress: Progress, until: int | None = None
+) -> None:
     """Train into a folder, going on from the checkpoint there if it has one."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     torch.set_flush_denormal(True)
@@ -59,15 +64,22 @@ def train(mixer: Mixer, recipe: Recipe, folder: Path, progress: Progress) -> Non
     networks = Networks(mixer.voice_count).to(device)
     average = AveragedModel(networks, multi_avg_fn=get_ema_multi_avg_fn(0.99))
     optimisers = _optimisers(networks)
-    parts = [networks, average, *optimisers]
+    parts: list[Any] = [networks, average, *optimisers]
     folder.mkdir(parents=True, exist_ok=True)
     checkpoint, done = folder / "checkpoint.pt", 0
     if checkpoint.exists():
-        done, *states = torch.load(checkpoint, map_location=device, weights_only=True)
-        for part, state in zip(parts, states, strict=True):
-            part.load_state_dict(state)  # type: ignore[attr-defined]
+        try:
+            done, *states = torch.load(checkpoint, map_location=device, weights_only=True)
+            for part, state in zip(parts, states, strict=True):
+                part.load_state_dict(state)
+        except (RuntimeError, OSError, EOFError, UnpicklingError) as error:
+            raise SfdError(
+                f"{checkpoint} is damaged, or was trained on other speakers: give the same "
+                "corpora, or another folder"
+            ) from error
     history = []
-    for step in range(done, recipe.steps):
+    stop = min(until or recipe.steps, recipe.steps)
+    for step in range(done, stop):
         rng = np.random.default_rng([recipe.seed, step])
         torch.manual_seed(int(rng.integers(2**31)))
         arrays = mixer.batch(rng, recipe.batch_frames)
@@ -83,9 +95,9 @@ def train(mixer: Mixer, recipe: Recipe, folder: Path, progress: Progress) -> Non
         average.update_parameters(networks)
         history.append([loss.item() for loss in losses.values()])
         progress("Training", (step + 1) / recipe.steps)
-        if (step + 1) % _SAVE_EVERY == 0 or step + 1 == recipe.steps:
+        if (step + 1) % _SAVE_EVERY == 0 or step + 1 == stop:
             with atomic_path(checkpoint) as path:
-                torch.save([step + 1, *(p.state_dict() for p in parts)], path)  # type: ignore[attr-defined]
+                torch.save([step + 1, *(p.state_dict() for p in parts)], path)
             means = dict(zip(losses, np.mean(history, 0).round(4).tolist(), strict=True))
             with (folder / "losses.jsonl").open("a") as log:
                 print(json.dumps({"step": step + 1, **means}), file=log)
@@ -102,7 +114,8 @@ def export(networks: Networks, folder: Path) -> None:
         "voice": (("ratemap", "spectrum", "mask"), ("vectors", "female")),
     }
     for name, (inputs, outputs) in signatures.items():
-        with atomic_path(folder / f"{name}.onnx") as path:
+        # The exporter warns of every shape that it traces; the tests check other lengths.
+        with atomic_path(folder / f"{name}.onnx") as path, warnings.catch_warnings(action="ignore"):
             torch.onnx.export(
                 getattr(networks, name).eval(),
                 tuple(spectrum if key == "spectrum" else cells.clone() for key in inputs),

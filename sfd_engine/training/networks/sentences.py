@@ -1,12 +1,13 @@
 """A corpus of ordinary sentences in many voices, spoken by espeak-ng."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 
-from sfd_engine.basics import Progress
+from sfd_engine.basics import Progress, SfdError
 from sfd_engine.models.classes import DIGITS
 from sfd_engine.training.networks.speakers import SOUND_LIKE_DIGITS
 
@@ -24,6 +25,8 @@ def synthesise(text: str, folder: Path, seed: int, progress: Progress) -> None:
     rng = np.random.default_rng(seed)
     skipped = {*DIGITS, *SOUND_LIKE_DIGITS}
     words = [word for word in re.findall("[a-z]+", text.lower()) if word not in skipped]
+    if not words or not shutil.which("espeak-ng"):
+        raise SfdError("sentences need an English text and espeak-ng: apt install espeak-ng")
     folder.mkdir(parents=True, exist_ok=True)
     tables: dict[str, list[str]] = {"wav.scp": [], "text": [], "utt2spk": []}
     for number, variant in enumerate(_VARIANTS):
