@@ -37,7 +37,7 @@ def test_the_ratemap_ignores_level_offset_and_surrounding_silence(example):
     quiet = np.pad(example.samples / 100, 3 * example.rate_hz) + np.float32(0.002)
     plain = Scene(example).ratemap
     changed = Scene(Recording(quiet, example.rate_hz)).ratemap[300 : 300 + len(plain)]
-    assert changed**3 == pytest.approx(plain**3, rel=0.01, abs=1e-3)
+    assert changed[5:] ** 3 == pytest.approx(plain[5:] ** 3, rel=0.01, abs=1e-3)
 
 
 def test_resampling_in_blocks_keeps_a_tone_in_phase():

@@ -88,4 +88,4 @@ class Learned(Method):
         )
 
     def doubt(self, plan: Plan, talkers: tuple[Talker, ...]) -> Array | None:
-        return self._clicks.with_words(plan.doubt, talkers)
+        return None if plan.doubt is None else self._clicks.with_words(plan.doubt, talkers)

@@ -38,7 +38,8 @@ class Recipe:
 
 def _optimisers(networks: Networks) -> list[torch.optim.Optimizer]:
     """Muon for the hidden matrices, and AdamW for the rest."""
-    matrices, rest = [], []
+    matrices: list[torch.Tensor] = []
+    rest: list[torch.Tensor] = []
     for name, parameter in networks.named_parameters():
         outer = "head" in name or name in ("voices", "grouping.band")
         (matrices if parameter.ndim == 2 and not outer else rest).append(parameter)

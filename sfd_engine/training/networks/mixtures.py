@@ -20,6 +20,7 @@ IGNORE = -100  # torch's label for "no label"
 _PITCHES = (0.8, 0.9, 1.0, 1.11, 1.24)
 _FORMANTS = (0.93, 1.0, 1.075)
 _VOICES_PER_SPEAKER = len(_PITCHES) * len(_FORMANTS)
+_VARIANT_CHANCES = np.outer([0.12, 0.22, 0.32, 0.22, 0.12], [0.3, 0.4, 0.3]).ravel()
 _ENOUGH_FOR_A_VOICE = GRID.samples(10)
 _FLOOR_ENERGY = 10 ** (-56 / 10)  # cells far below the speech are nobody's
 _DELAY = 40  # samples by which the ratemap lags the signal
@@ -44,7 +45,7 @@ class Mixer:
         self, corpora: Sequence[list[Speaker]], shares: Sequence[float], noises: Sequence[Array]
     ) -> None:
         self.speakers = [speaker for corpus in corpora for speaker in corpus]
-        self.noises = noises
+        self.noises = list(noises)
         self._corpus = np.repeat(np.arange(len(corpora)), [len(corpus) for corpus in corpora])
         self._gender = np.array([speaker.gender or "" for speaker in self.speakers])
         # The rarer gender of a corpus is drawn more often than its numbers alone would give.
@@ -67,13 +68,17 @@ class Mixer:
         return int(rng.choice(len(weights), p=weights / weights.sum()))
 
     def _talker(
-        self, rng: np.random.Generator, speaker: Speaker, samples: int, spread_db: float
+        self,
+        rng: np.random.Generator,
+        speaker: Speaker,
+        samples: int,
+        variant: int,
+        spread_db: float,
     ) -> _Talker:
-        pitch_step = rng.choice(len(_PITCHES), p=[0.12, 0.22, 0.32, 0.22, 0.12])
-        formant_step = rng.integers(len(_FORMANTS))
+        pitch_step, formant_step = divmod(variant, len(_FORMANTS))
         pitch = _PITCHES[pitch_step] * rng.uniform(0.955, 1.045)
         formants = _FORMANTS[formant_step] * _PITCHES[pitch_step] ** 0.4 * rng.uniform(0.98, 1.02)
-        start = int(rng.integers(samples * 0.6 if rng.random() < 0.2 else 1200))
+        start = int(rng.integers(samples * 3 // 5 if rng.random() < 0.2 else 1200))
         start *= rng.random() < 0.7
         wanted = (samples - start) * (rng.uniform(0.3, 1) if rng.random() < 0.2 else 1)
         clip = speak(rng, speaker, int(wanted * pitch))
@@ -100,8 +105,7 @@ class Mixer:
             states[frames[frames < len(states)]] = values[frames < len(states)]
         voice = female = IGNORE
         if speaker.name in self._voice_number:
-            variant = pitch_step * len(_FORMANTS) + formant_step
-            voice = self._voice_number[speaker.name] * _VOICES_PER_SPEAKER + int(variant)
+            voice = self._voice_number[speaker.name] * _VOICES_PER_SPEAKER + variant
         if speaker.gender and 0.85 < pitch < 1.17:
             female = int(speaker.gender == "f")
         return _Talker(signal * level_gain(signal), states, voice, female)
@@ -129,7 +133,13 @@ class Mixer:
         first = self._draw(rng)
         chosen = [first, self._draw(rng, first)][:count]
         spread_db = rng.choice([1.5, 4.0])
-        talkers = [self._talker(rng, self.speakers[i], samples, spread_db) for i in chosen]
+        variants = rng.choice(_VOICES_PER_SPEAKER, 2, p=_VARIANT_CHANCES).tolist()
+        if rng.random() < 0.6:  # or the pair would be easier to tell apart than real people are
+            variants[1] = variants[0]
+        talkers = [
+            self._talker(rng, self.speakers[i], samples, variant, spread_db)
+            for i, variant in zip(chosen, variants, strict=False)
+        ]
         nobody = _Talker(np.zeros(samples, np.float32), np.full(frames, SILENCE_CLASS))
         talkers += [nobody] * (2 - count)
         parts = np.array([talkers[0].signal, talkers[1].signal, nobody.signal])

@@ -78,7 +78,7 @@ def _run(rng: np.random.Generator, speaker: Speaker, digits_only: bool) -> tuple
     """Some consecutive words. Runs of digits are short, so that their order cannot be learned."""
     if digits_only:
         clip, first = speaker.digit_places[rng.integers(len(speaker.digit_places))]
-        stop, most = first + 1, min(len(clip.tokens), first + rng.integers(1, 5))
+        stop, most = first + 1, min(len(clip.tokens), first + int(rng.integers(1, 5)))
         while stop < most and clip.tokens[stop][0] >= 0:
             stop += 1
         return clip, first, stop
