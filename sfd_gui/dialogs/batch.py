@@ -1,0 +1,203 @@
+"""Running a folder or a mixture list, as `sfd evaluate` does."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QBrush, QColor, QFontDatabase
+from PyQt6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QProgressBar,
+    QPushButton,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from sfd_engine.methods.settings import METHODS, Settings
+from sfd_engine.storage import write_text
+from sfd_gui.dialogs.prompts import choose_files, choose_folder, choose_output, file_filter
+from sfd_gui.display import METHOD_TITLES
+from sfd_gui.document import Document
+from sfd_gui.jobs import Job, describe
+from sfd_gui.panels.table import SCORE_COLUMNS, Table, TableRow, score_cells
+from sfd_gui.state import Edits
+from sfd_gui.theme import Theme
+from sfd_gui.widgets import Choice, label
+from sfd_gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from sfd_engine.evaluation.report import Row
+
+_COLUMNS = {
+    "Recording": "Double-click a row to open it",
+    "Target's words": "Or why the file could not be decoded",
+    "Reference": "From the corpus, or from a .txt beside the file with a line for each talker",
+    **SCORE_COLUMNS,
+}
+
+
+class BatchDialog(QDialog):
+    """It keeps its results when it is closed, and closing it stops a run."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Run a test set")
+        self.resize(960, 620)
+        self._workspace, self._theme, self._worker = workspace, theme, workspace.jobs.batch
+        self._settings = Settings()
+        self._rows: list[Row] = []
+        self.source = QLineEdit()
+        self.source.setPlaceholderText("A folder of recordings, or a mixture list (.tsv)")
+        self.method = Choice([(METHOD_TITLES[method], method) for method in METHODS])
+        self.method.setMinimumContentsLength(13)
+        self.method.show_value(workspace.fresh_settings().method)
+        self.start, self.cancel = QPushButton("Run"), QPushButton("Cancel")
+        self.save, folder, listed = map(QPushButton, ("Save table…", "Folder…", "List…"))
+        self.progress = QProgressBar()
+        self.status = label("The other settings are the main window's.", "note")
+        self.table = Table(_COLUMNS, wide=(1, 2))
+        self.table.setSortingEnabled(True)
+        self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self.summary = QPlainTextEdit()
+        self.summary.setReadOnly(True)
+        self.summary.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.summary.setPlaceholderText("The figures of “sfd evaluate” appear here.")
+        self._lay_out([self.source, folder, listed, self.method, self.start])
+
+        lists = file_filter("Mixture lists", [".tsv"])
+        folder.clicked.connect(
+            lambda: choose_folder(self, "Folder of recordings", self.show_source)
+        )
+        listed.clicked.connect(
+            lambda: choose_files(self, "Mixture list", lists, lambda p: self.show_source(p[0]))
+        )
+        self.start.clicked.connect(self._run)
+        self.source.returnPressed.connect(self._run)
+        self.cancel.clicked.connect(self._stop)
+        self.rejected.connect(self._stop)
+        self.save.clicked.connect(self._choose_table)
+        self.table.itemActivated.connect(self._open)
+        self._worker.changed.connect(self._show_progress)
+        self._show_progress()
+
+    def _lay_out(self, first_row: list[QWidget]) -> None:
+        top, bottom = QHBoxLayout(), QHBoxLayout()
+        for widget in first_row:
+            top.addWidget(widget)
+        bottom.addWidget(self.status, 1)
+        for widget in (self.progress, self.cancel, self.save):
+            bottom.addWidget(widget)
+        splitter = QSplitter(Qt.Orientation.Vertical)
+        splitter.addWidget(self.table)
+        splitter.addWidget(self.summary)
+        splitter.setSizes([300, 230])
+        layout = QVBoxLayout(self)
+        layout.addLayout(top)
+        layout.addWidget(splitter, 1)
+        layout.addLayout(bottom)
+        for button in self.findChildren(QPushButton):
+            button.setAutoDefault(False)
+
+    def show_source(self, path: Path) -> None:
+        self.source.setText(str(path))
+
+    def _run(self) -> None:
+        if self._worker.jobs or not self.source.text().strip():
+            self.source.setFocus()
+            return
+        source, document = Path(self.source.text().strip()).expanduser(), self._workspace.document
+        settings = replace(self._workspace.fresh_settings(), method=str(self.method.value))
+        if document is not None and source.is_dir():  # a list names each row's target itself
+            settings = replace(
+                settings, target=document.settings.target, masker=document.settings.masker
+            )
+        self._settings, self._rows = settings, []
+        self.table.clear()
+        self.summary.clear()
+        self.status.setText("Running…")
+
+        def work(job: Job) -> str:
+            from sfd_engine.evaluation.evaluate import evaluate
+
+            on_row = partial(job.post, self._add)
+            return str(evaluate(source, settings, progress=job.progress, on_row=on_row))
+
+        self._worker.submit("Starting", work, partial(self._finish, "Done"), self._failed)
+
+    def _add(self, row: "Row") -> None:
+        self._rows.append(row)
+        item = TableRow(row)
+        words = row.error or (row.transcripts[0] if row.transcripts else "")
+        reference = "".join(row.references[row.scores.source : row.scores.source + 1])
+        item.fill([(row.name, None), (words, None), (reference, None), *score_cells(row.scores)])
+        for column in range(2) if row.error else ():
+            item.setForeground(column, QBrush(QColor(self._theme.colours.error)))
+        self.table.addTopLevelItem(item)
+
+    def _stop(self) -> None:
+        if self._worker.jobs:
+            self._worker.cancel()
+            text = ""
+            if self._rows:
+                from sfd_engine.evaluation.report import Report
+
+                text = str(Report(self._settings, tuple(self._rows)))
+            self._finish("Cancelled, and the figures cover only these rows", text)
+
+    def _finish(self, how: str, report: str) -> None:
+        failed = sum(bool(row.error) for row in self._rows)
+        counts = f"{len(self._rows) - failed} decoded" + f", {failed} failed" * bool(failed)
+        self.status.setText(
+            f"{how}: {counts}. Click a heading to sort, and double-click a row to open it."
+        )
+        self.summary.setPlainText(report)
+
+    def _failed(self, error: Exception) -> None:
+        self.status.setText("The run failed.")
+        self.summary.setPlainText(describe(error))
+
+    def _show_progress(self) -> None:
+        job = self._worker.jobs[0] if self._worker.jobs else None
+        self.start.setEnabled(job is None)
+        self.save.setEnabled(job is None and bool(self._rows))
+        self.cancel.setVisible(job is not None)
+        self.progress.setVisible(job is not None)
+        if job is not None:
+            self.progress.setValue(round(100 * job.done))
+            self.progress.setFormat(job.stage)
+
+    def _open(self, item: TableRow) -> None:
+        row, settings, workspace = cast("Row", item.subject), self._settings, self._workspace
+
+        def done(edits: Edits) -> None:
+            workspace.add(Document(edits))
+            if window := self.parentWidget():
+                window.activateWindow()
+
+        workspace.jobs.reading.submit(
+            "Opening",
+            lambda job: Edits.fresh(*row.item.load(settings)),
+            done,
+            lambda error: self.status.setText(describe(error)),
+        )
+
+    def _choose_table(self) -> None:
+        proposal = self._workspace.output_folder("exports") / "results.csv"
+        choose_output(self, "Save table", proposal, {".csv": "CSV"}, self._save_table)
+
+    def _save_table(self, path: Path) -> None:
+        from sfd_engine.evaluation.printing import rows_csv
+
+        text = rows_csv([cast("Row", item.subject) for item in self.table.rows])
+        self._workspace.jobs.writing.submit(
+            "Saving",
+            lambda job: write_text(path, text),
+            lambda _: self.status.setText(f"Saved {path}"),
+            lambda error: self.status.setText(describe(error)),
+        )

@@ -1,0 +1,83 @@
+"""What workers find out about a result after it is shown."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sfd_engine.basics import Array
+from sfd_engine.methods.result import BACKGROUND, TARGET, Result
+from sfd_gui.changes import WordChanges
+from sfd_gui.regions import Region, patches
+from sfd_gui.state import Edits, Outcome, Spoken
+
+if TYPE_CHECKING:
+    from sfd_engine.evaluation.scores import Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Measures:
+    """`forced_starts` has the first frame of each patch of forced cells."""
+
+    scores: "Scores"
+    wrong: frozenset[Spoken]
+    forced_starts: Array
+    followers: int
+    a_priori_frames: Array | None
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """Another method's answer to the same edits, or the `error` that says why it has none."""
+
+    edits: Edits
+    result: Result | None = None
+    scores: "Scores | None" = None
+    elapsed_s: float = 0.0
+    error: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """What would happen to the words if a region had the other label."""
+
+    region: Region
+    changes: WordChanges
+
+
+def measure(outcome: Outcome, shown: Result, criterion_db: float) -> Measures:
+    from sfd_engine.evaluation.frames import a_priori_frames
+
+    from sfd_engine.evaluation.scores import score
+    from sfd_engine.evaluation.words import align
+
+    scene = outcome.edits.sound.scene
+    scores = score(scene, shown, criterion_db=criterion_db)
+    references, wrong = scene.recording.references, set()
+    for talker, source in enumerate((scores.source, 1 - scores.source)):
+        if source < len(references):
+            words = (shown.other if talker else shown.target).words
+            correct = align(references[source], [word.word for word in words]).correct
+            wrong |= {(talker, w) for w, right in zip(words, correct, strict=True) if not right}
+    starts = _patch_starts(outcome.edits.forced)
+    followers = shown.fragments[outcome.followers(slice(None))] if len(starts) else starts
+    return Measures(
+        scores,
+        frozenset(wrong),
+        starts,
+        int(np.count_nonzero(np.bincount(followers)[1:])),
+        a_priori_frames(scene, scores.source) if scene.recording.sources else None,
+    )
+
+
+def _patch_starts(forced: Array) -> Array:
+    used = forced.any(axis=1)
+    frames = np.flatnonzero(used | np.roll(used, 1))  # a free frame keeps the patches apart
+    starts = []
+    for label in (TARGET, BACKGROUND):
+        numbered, count = patches(forced[frames] == label)
+        rows, channels = np.nonzero(numbered)
+        first = np.full(count + 1, len(frames))
+        np.minimum.at(first, numbered[rows, channels], rows)
+        starts.append(frames[first[1:]])
+    return np.sort(np.concatenate(starts))
