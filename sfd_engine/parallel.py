@@ -1,10 +1,12 @@
 """Running one function on many items, on all cores."""
 
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sfd_engine.basics import Progress, SfdError, no_progress
 
@@ -43,7 +45,9 @@ def run_all(
     if workers == 1:
         for index, item in enumerate(items):
             _report(progress, index, len(items))
-            on_done(index, work(item, partial(_report, progress, index, len(items))))
+            value = work(item, partial(_report, progress, index, len(items)))
+            with _interrupt_deferred():
+                on_done(index, value)
         return
     from joblib.externals.loky import ProcessPoolExecutor
 
@@ -54,9 +58,12 @@ def run_all(
     try:
         while finished < len(items):
             while len(running) < 2 * workers and (entry := next(waiting, None)):
-                running[pool.submit(work, entry[1], no_progress)] = entry[0]
+                # The first item starts the workers, which inherit this until their initializer runs.
+                with _on_interrupt(signal.SIG_IGN) if not entry[0] else nullcontext():
+                    running[pool.submit(work, entry[1], no_progress)] = entry[0]
             for future in wait(running, _POLL_S, FIRST_COMPLETED).done:
-                on_done(running.pop(future), future.result())
+                with _interrupt_deferred():
+                    on_done(running.pop(future), future.result())
                 finished += 1
             _report(progress, finished, len(items))
     except BrokenExecutor as error:
@@ -73,3 +80,25 @@ def _report(progress: Progress, done: int, count: int, stage: str = "", part: fl
 
 def _leave_interrupts_to_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
+def _on_interrupt(handler: Any) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+@contextmanager
+def _interrupt_deferred() -> Iterator[None]:
+    """Let Ctrl+C wait for the end of a block, so that a finished item is kept whole."""
+    received = []
+    with _on_interrupt(lambda number, frame: received.append(number)):
+        yield
+    if received:
+        signal.raise_signal(signal.SIGINT)

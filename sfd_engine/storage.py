@@ -105,6 +105,11 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def native_name(path: Path) -> str | bytes:
+    """A path as C libraries take it, which on Unix need not be valid UTF-8."""
+    return str(path) if os.name == "nt" else os.fsencode(path)
+
+
 def same_file(one: Path, other: Path) -> bool:
     return one.exists() and other.exists() and one.samefile(other)
 

@@ -11,11 +11,11 @@ import numpy as np
 import soundfile
 import soxr
 
-from sfd_engine.audio.channels import distinct_channels
+from sfd_engine.audio.channels import safe_channels
 from sfd_engine.audio.recording import Recording
 from sfd_engine.basics import Array, Progress, SfdError, no_progress
 from sfd_engine.features.grid import GRID
-from sfd_engine.storage import file_sha256, reading
+from sfd_engine.storage import file_sha256, native_name, reading
 
 AUDIO_SUFFIXES = (
     *(".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff", ".aifc"),
@@ -29,6 +29,7 @@ CONVERTIBLE_SUFFIXES = (
 LONGEST_S = 7200.0
 _SHORTEST_S = 0.05
 _BLOCK = 1 << 18
+_NO_LENGTH = 2**63 - 1  # in the header of a file that was written as a stream
 _SIGNATURES = (
     b"RIFF",
     b"riff",
@@ -73,10 +74,30 @@ class AudioInfo:
     channels: int
 
 
+class _Sound(soundfile.SoundFile):
+    """A file that is read straight through.
+
+    Left to itself the library seeks after every read, which garbles the next frames of an MP3.
+    """
+
+    def seekable(self) -> bool:
+        return False
+
+    def skip(self, count: int) -> int:
+        """Pass over samples at the start, and return how many there were."""
+        if count and super().seekable() and self.format != "MP3" and self.frames != _NO_LENGTH:
+            return self.seek(count)
+        done = 0
+        while done < count and (size := len(self.read(min(_BLOCK, count - done), "float32"))):
+            done += size
+        return done
+
+
 def audio_info(path: Path | str, raw: RawFormat | None = None) -> AudioInfo:
     """What the header says."""
     with _opened(Path(path), raw) as sound:
-        return AudioInfo(sound.frames / sound.samplerate, sound.samplerate, sound.channels)
+        frames = sound.skip(_NO_LENGTH) if sound.frames == _NO_LENGTH else sound.frames
+        return AudioInfo(frames / sound.samplerate, sound.samplerate, sound.channels)
 
 
 def read_recording(
@@ -89,8 +110,8 @@ def read_recording(
 ) -> Recording:
     """Read a file, or a range of it. `channel` counts from 1.
 
-    Without a `channel`, those that hold different sounds are averaged, and silent channels and
-    copies are left out. `raw` applies only to a file that has no header.
+    Without a `channel`, all are averaged but those that are silent or would cancel
+    another. `raw` applies only to a file that has no header.
     """
     recording = read_range(Path(path), channel, start_s, end_s, raw, progress)
     return replace(recording, sha256=file_sha256(Path(path)))
@@ -105,14 +126,14 @@ def read_range(
     progress: Progress = no_progress,
 ) -> Recording:
     """`read_recording` without the file's hash, whose cost does not shrink with the range."""
+    start, count = _range(path, audio_info(path, raw), start_s, end_s)
     with _opened(path, raw) as sound:
-        start, count = _range(path, sound, start_s, end_s)
         if channel is not None and not 1 <= channel <= sound.channels:
             raise SfdError(f"{path} has no channel {channel}: choose 1 to {sound.channels}")
         chosen = [(channel or 1) - 1]
         if channel is None and sound.channels > 1:
             blocks = _blocks(path, sound, start, count, progress)
-            chosen = distinct_channels(blocks, sound.samplerate, sound.channels)
+            chosen = safe_channels(blocks, sound.samplerate, sound.channels)
     with _opened(path, raw) as sound:
         rate_hz = sound.samplerate
         mono: Iterator[Array]
@@ -139,12 +160,14 @@ def is_headerless(path: Path) -> bool:
 
 
 def _head(path: Path) -> bytes:
+    if path.is_fifo() or path.is_char_device():
+        raise SfdError(f"{path} is a pipe or a device: save its audio to a file first")
     with reading(path), path.open("rb") as stream:
         return stream.read(1024)
 
 
 @contextmanager
-def _opened(path: Path, raw: RawFormat | None) -> Iterator[soundfile.SoundFile]:
+def _opened(path: Path, raw: RawFormat | None) -> Iterator[_Sound]:
     head, suffix = _head(path), path.suffix.lower()
     if not head:
         raise SfdError(f"{path} is empty: record or copy it again")
@@ -159,7 +182,7 @@ def _opened(path: Path, raw: RawFormat | None) -> Iterator[soundfile.SoundFile]:
                 f"{path} has no header: give its rate and byte order (--raw-rate, --byte-order)"
             )
     try:
-        sound = soundfile.SoundFile(path, **layout)
+        sound = _Sound(native_name(path), **layout)
     except soundfile.SoundFileError as error:
         raise _refusal(path, head) from error
     with sound:
@@ -196,12 +219,10 @@ def _refusal(path: Path, head: bytes) -> SfdError:
     return SfdError(f"{path} {cause}: convert it with: {_conversion(path)}")
 
 
-def _range(
-    path: Path, sound: soundfile.SoundFile, start_s: float, end_s: float | None
-) -> tuple[int, int]:
+def _range(path: Path, info: AudioInfo, start_s: float, end_s: float | None) -> tuple[int, int]:
     """The first sample to read, and how many."""
-    rate_hz, duration_s = sound.samplerate, sound.frames / sound.samplerate
-    if not sound.frames:
+    rate_hz, duration_s = info.rate_hz, info.duration_s
+    if not duration_s:
         raise SfdError(f"{path} is empty: record or copy it again")
     stop_s = duration_s if end_s is None else min(end_s, duration_s)
     if not 0 <= start_s < stop_s:
@@ -219,10 +240,9 @@ def _range(
 
 
 def _blocks(
-    path: Path, sound: soundfile.SoundFile, start: int, count: int, progress: Progress
+    path: Path, sound: _Sound, start: int, count: int, progress: Progress
 ) -> Iterator[Array]:
-    if start:
-        sound.seek(start)
+    sound.skip(start)
     for done in range(0, count, _BLOCK):
         progress("Reading", done / count)
         block = sound.read(min(_BLOCK, count - done), "float32", always_2d=True)

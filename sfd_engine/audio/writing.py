@@ -8,7 +8,7 @@ import numpy as np
 import soundfile
 
 from sfd_engine.basics import Array, SfdError
-from sfd_engine.storage import atomic_path
+from sfd_engine.storage import atomic_path, native_name
 
 _FORMATS = {".wav": "WAV", ".flac": "FLAC", ".aif": "AIFF", ".aiff": "AIFF", ".sph": "NIST"}
 
@@ -24,7 +24,8 @@ def write_audio(
     peak = 0.0
     with atomic_path(path) as temporary:
         try:
-            with soundfile.SoundFile(temporary, "w", rate_hz, 1, "PCM_24", format=kind) as sound:
+            name = native_name(temporary)
+            with soundfile.SoundFile(name, "w", rate_hz, 1, "PCM_24", format=kind) as sound:
                 if comment:
                     sound.comment = comment
                 for block in blocks:
