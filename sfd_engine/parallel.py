@@ -58,7 +58,7 @@ def run_all(
     try:
         while finished < len(items):
             while len(running) < 2 * workers and (entry := next(waiting, None)):
-                # The first item starts the workers, which inherit this until their initializer runs.
+                # The first item starts the workers, which inherit this while they load.
                 with _on_interrupt(signal.SIG_IGN) if not entry[0] else nullcontext():
                     running[pool.submit(work, entry[1], no_progress)] = entry[0]
             for future in wait(running, _POLL_S, FIRST_COMPLETED).done:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ CONVERTIBLE_SUFFIXES = (
 )
 LONGEST_S = 7200.0
 _SHORTEST_S = 0.05
+_MP3_TAIL_BYTES = 4096
 _BLOCK = 1 << 18
 _NO_LENGTH = 2**63 - 1  # in the header of a file that was written as a stream
 _SIGNATURES = (
@@ -97,7 +98,21 @@ def audio_info(path: Path | str, raw: RawFormat | None = None) -> AudioInfo:
     """What the header says."""
     with _opened(Path(path), raw) as sound:
         frames = sound.skip(_NO_LENGTH) if sound.frames == _NO_LENGTH else sound.frames
+        if sound.format == "MP3" and frames:
+            _check_mp3_length(Path(path))
         return AudioInfo(frames / sound.samplerate, sound.samplerate, sound.channels)
+
+
+def _check_mp3_length(path: Path) -> None:
+    """Refuse an MP3 that goes on after the length in its header, where the library would stop."""
+    with path.open("rb") as stream, _Sound(stream) as sound:
+        with suppress(soundfile.SoundFileError):  # one that ends sooner is read as far as it goes
+            sound.seek(sound.frames - 1)
+        rest = stream.read()
+    if len(rest) > max(_MP3_TAIL_BYTES, path.stat().st_size / 100) and b"APETAGEX" not in rest:
+        raise SfdError(
+            f"{path} is an MP3 of no stated length: convert it with: {_conversion(path)}"
+        )
 
 
 def read_recording(

@@ -67,7 +67,11 @@ class MethodCommand(click.Command):
 def method_options(function: Callable[..., None]) -> Callable[..., None]:
     options = (
         click.option("--method", type=click.Choice(METHODS), help="[default: learned]"),
-        click.option("--model", type=PATH, help="Word models from `sfd train`."),
+        click.option(
+            "--model",
+            type=PATH,
+            help="A file from `sfd train`, or a folder from `sfd train-networks`.",
+        ),
         click.option(
             "--whisper",
             metavar="MODEL",

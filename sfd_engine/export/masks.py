@@ -77,20 +77,20 @@ def fragment_table(result: Result, start_s: float = 0.0) -> list[Fragment]:
             forced_cells=int(forced[number]),
             label="target" if share[number] > 0.5 else "background",
             confidence=round(float(max(share[number], 1 - share[number])), 4),
-            pitch_hz=_pitch_hz(result, number, box),
+            pitch_hz=median_pitch_hz(result, box[0], numbers[box[0]] == number),
         )
         for number, box in enumerate(find_objects(numbers), 1)
         if box
     ]
 
 
-def _pitch_hz(result: Result, number: int, box: tuple[slice, slice]) -> float | None:
-    """The median pitch of a fragment's harmonic cells."""
+def median_pitch_hz(result: Result, frames: slice, cells: Array) -> float | None:
+    """The median pitch of the harmonic ones among some cells, given as a mask of those frames."""
     harmonic, pitch_hz = result.layers.harmonic, result.layers.pitch_hz
     if harmonic is None or pitch_hz is None:
         return None
-    frames, channels = np.nonzero((result.fragments[box] == number) & (harmonic[box] > 0))
-    pitches = pitch_hz[box[0]][frames, harmonic[box][frames, channels] - 1]
+    rows, channels = np.nonzero(cells & (harmonic[frames] > 0))
+    pitches = pitch_hz[frames][rows, harmonic[frames][rows, channels] - 1]
     pitches = pitches[np.isfinite(pitches)]
     return round(float(np.median(pitches)), 1) if len(pitches) else None
 

@@ -96,6 +96,15 @@ def test_long_mp3s_and_streamed_files_are_read_exactly(tmp_path, clean_wav, name
     np.testing.assert_allclose(part, expected[7 * rate_hz : 8 * rate_hz], atol=1e-3)
 
 
+def test_an_mp3_is_never_silently_cut_short(tmp_path, clean_wav):
+    # Without a header the length is guessed from the first frame, which here is the largest.
+    loud_start = "aeval=val(0)+lt(t\\,0.3)*(random(0)-0.5)"
+    filters = f"aresample=44100,{loud_start},apad=pad_dur=9"
+    command = f"ffmpeg -i {{i}} -af {filters} -q:a 2 -write_xing 0 {{o}}"
+    with pytest.raises(api.SfdError, match="no stated length: convert it with: ffmpeg"):
+        api.read_recording(convert(command, clean_wav, tmp_path / "a.mp3"))
+
+
 def test_a_talker_in_each_channel_keeps_both_and_either_can_be_chosen(tmp_path, example):
     path = tmp_path / "interview.wav"
     soundfile.write(path, np.column_stack(example.sources), 8000)

@@ -1,5 +1,6 @@
 import runpy
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -128,7 +129,7 @@ def test_three_commands_give_table_1_from_an_aurora_tree(sfd, tmp_path, utteranc
 def test_pairs_are_neighbours_in_length_and_come_both_ways(sfd, corpus_dir, utterances):
     sfd("make-list", corpus_dir, "-o", "l.tsv", "--tir", -2.5)
     order = sorted(utterances.values(), key=lambda u: (len(read_speech(u).samples), u.id))
-    crossed = [(a, b) for a, b in zip(order, order[1:], strict=False) if a.gender != b.gender]
+    crossed = [(a, b) for a, b in pairwise(order) if a.gender != b.gender]
     pairs = read_list("l.tsv", corpus_dir).pairs
     assert [(p.target, p.masker) for p in pairs] == [
         p for a, b in crossed for p in ((a, b), (b, a))

@@ -45,7 +45,8 @@ def test_errors_of_both_talkers_are_meetevals(first, second, one, other):
 
 
 def test_each_kind_of_error_is_counted_and_marked():
-    found = align(["one", "two", "three", "four", "five"], ["nine", "one", "six", "three", "[unknown]", "four"])
+    heard = ["nine", "one", "six", "three", "[unknown]", "four"]
+    found = align(["one", "two", "three", "four", "five"], heard)
     assert found.errors == WordErrors(substitutions=1, deletions=1, insertions=1, words=5)
     assert found.errors.accuracy == 40
     assert found.correct == (False, True, False, True, False, True)
