@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -22,10 +23,17 @@ INTERRUPTED = 130
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        if isinstance(sys.stdout, TextIOWrapper):  # a name or a symbol may not fit its encoding
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*arguments, **keywords)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if "." in cmd_name and not ctx.resilient_parsing:
+            ctx.fail(f"Put a command, such as gui or decode, before {cmd_name}")
         if cmd_name not in _COMMANDS:
             return None
         return import_module(f"sfd_engine.cli.{cmd_name.replace('-', '_')}").command

@@ -45,7 +45,7 @@ class ProgressBar:
         """Print a line without breaking the bar."""
         if self._bar:
             self._bar.stop()
-        click.echo(text.encode(errors="replace").decode(), err=err)
+        click.echo(text, err=err)
         if self._bar:
             self._bar.start()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from sfd_engine.audio.reading import AUDIO_SUFFIXES
 from sfd_engine.basics import SfdError
 from sfd_engine.corpus.kaldi import read_genders
-from sfd_engine.corpus.transcripts import DIGITS, parse_words, table_lines
+from sfd_engine.corpus.transcripts import DIGITS, parse_words, same_word, table_lines
 from sfd_engine.corpus.utterance import Utterance
 from sfd_engine.storage import read_text
 
@@ -48,14 +48,15 @@ def read_tree(folder: Path) -> list[Utterance]:
     for path in paths:
         relative = path.relative_to(folder)
         key = (relative if stems[path.with_suffix("")] > 1 else relative.with_suffix("")).as_posix()
-        if named := _from_name(key, path):
+        named, transcript = _from_name(key, path), transcript_beside(path)
+        words = parse_words(read_text(transcript)) if transcript else None
+        if named and (words is None or _agree(words, named.words)):
             utterances.append(named)
-        elif transcript := transcript_beside(path):
+        elif words is not None:
             speaker = re.split("[-_]", path.stem)[0]
             if several_folders and len(relative.parts) > 1:
                 speaker = relative.parent.as_posix()
             speaker = speakers.get(key, speaker)
-            words = parse_words(read_text(transcript))
             utterances.append(Utterance(key, path, words, speaker, genders.get(speaker)))
         else:
             untranscribed.append(path)
@@ -65,6 +66,11 @@ def read_tree(folder: Path) -> list[Utterance]:
             "have none): put a .txt of the same name beside it, or move it out of the corpus"
         )
     return utterances
+
+
+def _agree(written: tuple[str, ...], named: tuple[str, ...]) -> bool:
+    """A name may look like Aurora's by chance, and then its transcript shows it."""
+    return len(written) == len(named) and all(map(same_word, written, named))
 
 
 def _from_name(key: str, path: Path) -> Utterance | None:

@@ -32,6 +32,8 @@ class Condition:
             raise SfdError(f"unknown user '{self.user}': use one of {', '.join(USERS)}")
         if self.rt60_s and not 0.01 <= self.rt60_s <= 10:
             raise SfdError(f"a reverberation time of {self.rt60_s} s: use 0.01 to 10")
+        if not -100 <= (self.noise_db or 0) <= 100:
+            raise SfdError(f"noise {self.noise_db} dB down: stay within ±100 dB")
         if self.alone and self.clicks:
             raise SfdError("a simulated user needs both talkers: drop --alone or --clicks")
 

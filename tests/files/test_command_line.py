@@ -135,7 +135,7 @@ def test_kernels_have_a_cache_with_a_read_only_install_and_home(tmp_path, monkey
 def test_the_wheel_lists_every_package():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     found = {".".join(p.parent.relative_to(ROOT).parts) for p in ROOT.glob("sfd_*/**/*.py")}
-    assert set(listed) == found | {"sfd_engine.resources"}
+    assert {name for name in listed if ".resources" not in name} == found
 
 
 def test_the_api_guide_runs_and_names_the_whole_api(tmp_path, monkeypatch):

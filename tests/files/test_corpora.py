@@ -99,6 +99,12 @@ def test_names_in_tidigits_and_aurora(tmp_path, name, speaker, gender):
     assert found.words == ("three", "zero", "eight", "oh")
 
 
+def test_a_transcript_overrules_a_name_that_only_looks_like_auroras(tmp_path):
+    (tmp_path / "fox_12a.wav").touch()
+    (tmp_path / "fox_12a.txt").write_text("yes")
+    assert [(u.words, u.gender) for u in api.read_corpus(tmp_path)] == [(("yes",), None)]
+
+
 def test_a_folder_of_transcribed_files_is_listed_and_evaluated(sfd, tmp_path, utterances):
     (folder := tmp_path / "mine").mkdir()
     for key in (f"{voice}-0{n}" for voice in ("af_heart", "am_michael") for n in range(4)):
