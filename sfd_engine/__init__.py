@@ -6,6 +6,7 @@
 The names below are the public interface. Each is imported at its first use.
 """
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -47,6 +48,7 @@ _RENAMED = {"export_result": "export", "repeat_command": "command_line"}
 __all__ = sorted(_HOMES)
 
 ensure_writable_cache()
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # onnxruntime reports its use by default
 
 
 def __getattr__(name: str) -> Any:
