@@ -19,12 +19,12 @@ class FragmentSettings:
         step=0.05,
     )
     pitch_threshold: float = control(
-        0.3,
+        0.08,
         "Pitch threshold",
-        "The least strength of a summary autocorrelation peak that counts as a pitch.",
+        "The least height of a peak in the summary autocorrelation that counts as a pitch.",
         low=0.0,
         high=1.0,
-        step=0.05,
+        step=0.01,
     )
     watershed_depth_db: float = control(
         3.0,

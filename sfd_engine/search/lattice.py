@@ -1,6 +1,7 @@
 """The labellings of the fragments that are alive in each frame."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -38,17 +39,20 @@ class Lattice:
     def without_fragments(cls, frame_count: int) -> "Lattice":
         return cls.of(frame_count, np.zeros(0, np.int64), np.zeros(0, np.int64))
 
-    def rows_giving(self, fragment: int, frame: int) -> Array:
-        """The rows of a frame in which a fragment belongs to the target."""
-        labellings = np.arange(self.offsets[frame + 1] - self.offsets[frame])
-        bit = np.argmax(self.alive[frame] == fragment)
-        return self.offsets[frame] + labellings[labellings >> bit & 1 == 1]
+    @cached_property
+    def row_frames(self) -> Array:
+        return np.repeat(np.arange(len(self.kept)), np.diff(self.offsets))
+
+    @cached_property
+    def row_bits(self) -> Array:
+        """Rows × bits: 1 where a row gives that fragment of its frame to the target."""
+        labellings = np.arange(self.offsets[-1]) - self.offsets[self.row_frames]
+        return labellings[:, None] >> np.arange(self.alive.shape[1]) & 1
 
     def labels(self, rows: Array) -> Array:
         """Whether each fragment belongs to the target, given one row for each frame."""
-        bits = (rows - self.offsets[:-1])[:, None] >> np.arange(self.alive.shape[1]) & 1
         labels = np.zeros(len(self.starts), bool)
-        labels[self.alive[bits == 1]] = True
+        labels[self.alive[self.row_bits[rows] == 1]] = True
         return labels
 
 

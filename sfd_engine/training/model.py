@@ -11,6 +11,7 @@ from sfd_engine.corpus.transcripts import EITHER_ZERO
 from sfd_engine.corpus.utterance import Utterance
 from sfd_engine.features.ratemap import ratemap
 from sfd_engine.models.gaussians import fit_mixture
+from sfd_engine.models.hmm import WordModels
 from sfd_engine.models.model import Model
 from sfd_engine.search.missing_data import CELL_FLOOR
 from sfd_engine.training.clips import Clip, read_clips, varied, word_counts
@@ -52,7 +53,7 @@ def train_model(
         )
     genders, examples = _ratemap_examples(clips, len(vocabulary), progress)
     pooled = train_word_models(examples, vocabulary, progress=progress)
-    by_gender = {}
+    by_gender: dict[str, WordModels] = {}
     for gender in sorted({"f", "m"} & set(genders)):
         progress("Adapting to each gender", len(by_gender) / 2)
         own = [example for example, its in zip(examples, genders, strict=True) if its == gender]
