@@ -12,6 +12,7 @@ import soundfile
 import soxr
 
 from sfd_engine.audio.channels import safe_channels
+from sfd_engine.audio.paging import on_disk
 from sfd_engine.audio.recording import Recording
 from sfd_engine.basics import Array, Progress, SfdError, no_progress
 from sfd_engine.features.grid import GRID
@@ -29,6 +30,7 @@ CONVERTIBLE_SUFFIXES = (
 LONGEST_S = 7200.0
 _SHORTEST_S = 0.05
 _MP3_TAIL_BYTES = 4096
+_SAMPLES_IN_MEMORY = 1 << 24
 _BLOCK = 1 << 18
 _NO_LENGTH = 2**63 - 1  # in the header of a file that was written as a stream
 _SIGNATURES = (
@@ -43,7 +45,7 @@ _SIGNATURES = (
     b"caff",
     b"ID3",
 )
-# An hour at studio rates would not fit in memory, and nothing above this rate's band is audible.
+# An hour at studio rates would take gigabytes, and nothing above this rate's band is audible.
 _LONG_FILE_RATE_HZ = 48000
 _LONG_FILE_SAMPLES = 3600 * _LONG_FILE_RATE_HZ
 
@@ -156,7 +158,8 @@ def read_range(
         if count > _LONG_FILE_SAMPLES and rate_hz > _LONG_FILE_RATE_HZ:
             rate_hz = _LONG_FILE_RATE_HZ
             mono = _resampled(mono, sound.samplerate, rate_hz)
-        samples = _joined(mono, count * rate_hz // sound.samplerate)
+        long = count > _SAMPLES_IN_MEMORY
+        samples = on_disk(mono) if long else np.concatenate([np.zeros(0, np.float32), *mono])
         if len(samples) < _SHORTEST_S * rate_hz:
             raise SfdError(
                 f"{path} gives only {1000 * len(samples) / rate_hz:.0f} ms of audio, "
@@ -275,12 +278,3 @@ def _resampled(blocks: Iterator[Array], from_hz: int, to_hz: int) -> Iterator[Ar
     stream = soxr.ResampleStream(from_hz, to_hz, 1)
     yield from map(stream.resample_chunk, blocks)
     yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
-
-
-def _joined(blocks: Iterator[Array], most: int) -> Array:
-    samples, filled = np.empty(most, np.float32), 0
-    for block in blocks:
-        size = min(len(block), most - filled)
-        samples[filled : filled + size] = block[:size]
-        filled += size
-    return samples[:filled]

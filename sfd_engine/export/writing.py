@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from sfd_engine.audio.paging import page_out
 from sfd_engine.audio.recording import Recording
 from sfd_engine.audio.resynthesis import resynthesise
 from sfd_engine.audio.writing import write_audio
@@ -89,6 +90,7 @@ def _write_talkers(
     def blocks(mask: Array, gain: float) -> Iterator[Array]:
         for start in range(0, len(mask), _AUDIO_BLOCK_FRAMES):
             progress("Separating", start / len(mask))
+            page_out(recording.samples)
             yield gain * resynthesise(recording, mask, slice(start, start + _AUDIO_BLOCK_FRAMES))
 
     def write(gain: float) -> float:

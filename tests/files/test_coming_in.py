@@ -13,6 +13,7 @@ import soxr
 
 import sfd_engine as api
 from sfd_engine.audio import reading
+from sfd_engine.audio.paging import page_out
 
 
 def heard(path, **options):
@@ -191,10 +192,17 @@ def test_over_two_hours_is_refused_and_a_range_keeps_the_files_clock(sfd, clean_
     assert_same([(w["word"], w["start"]) for w in run.lines[0]["talkers"][0]["words"]], clean, at_s)
 
 
-def test_a_long_file_at_a_studio_rate_is_held_at_48_khz(tmp_path, clean_wav, clean, monkeypatch):
+def test_a_long_file_at_a_studio_rate_is_held_on_disk_at_48_khz(
+    tmp_path, clean_wav, clean, monkeypatch
+):
     monkeypatch.setattr(reading, "_LONG_FILE_SAMPLES", 100_000)
+    monkeypatch.setattr(reading, "_SAMPLES_IN_MEMORY", 100_000)
     path = convert("sox -R {i} -r 192000 {o}", clean_wav, tmp_path / "a.wav")
-    assert api.read_recording(path).rate_hz == 48000
+    recording = api.read_recording(path)
+    assert (recording.rate_hz, recording.samples.flags.writeable) == (48000, False)
+    before = recording.samples.copy()
+    page_out(recording.samples)
+    np.testing.assert_array_equal(recording.samples, before)
     assert_same(heard(path), clean)
 
 
