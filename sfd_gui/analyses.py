@@ -52,6 +52,7 @@ class Opened:
         with suppress(LookupError, TypeError):
             document.show_range(*self.view["range_s"])
         if self.outcome is not None:
+            document.stored = self.outcome
             document.set_outcome(self.outcome)
         return document
 

@@ -218,7 +218,7 @@ def _decode(window: "MainWindow") -> dict[str, Spec]:
         ),
         "compare": Spec(
             "&Compare methods", "C", anytime=lambda: window.toggle_dock("comparison"),
-            checked=lambda: window.shows_dock("comparison"), icon="compare",
+            checked=lambda: window.shows_dock("comparison"), icon="compare", short="Compare",
             help="Compare all methods on this recording",
         ),
         "figure_2": Spec(

@@ -18,7 +18,7 @@ class WordChanges:
         added = sorted((w for t, w in self.added if t == talker), key=lambda word: word.start_s)
         removed = [word for owner, word in self.removed if owner == talker]
         if max(len(added), len(removed)) > most:
-            return f"{len(removed)} words → {len(added)} words"
+            return f"{max(len(added), len(removed))} words"
         if not added and not removed:
             return ""
         return " → ".join(" ".join(w.word for w in side) or "nothing" for side in (removed, added))

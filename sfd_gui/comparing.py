@@ -24,7 +24,10 @@ class Comparing(QObject):
         self._wanted: dict[str, Sequence[str]] = {}
         self._asked: object = None
         self._warm: set[str] = set()
-        for signal in (workspace.changed, workspace.measured, workspace.display_changed):
+        for signal in (
+            *(workspace.edited, workspace.changed),
+            *(workspace.measured, workspace.display_changed),
+        ):
             signal.connect(self._update)
 
     def want(self, view: str, methods: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from sfd_engine.corrections import doubtful_fragments, with_typed
 from sfd_engine.methods.result import BACKGROUND, TARGET, Result
 from sfd_gui import commands
 from sfd_gui.changes import word_changes
-from sfd_gui.document import Document
+from sfd_gui.document import LONG_S, Document
 from sfd_gui.jobs import Job, delayed, describe
 from sfd_gui.measures import Measures, Preview, measure
 from sfd_gui.regions import Region
@@ -19,7 +19,7 @@ from sfd_gui.state import Edits, Outcome
 from sfd_gui.workspace import Notice, Workspace
 
 _PREVIEW_AFTER_MS = 350
-_MEASURE_AFTER_S = 0.02  # the new words are painted first
+_MEASURE_AFTER_S = 0.2  # of a long recording, the new words are painted first
 
 
 class Decoding(QObject):
@@ -82,7 +82,9 @@ class Decoding(QObject):
         self._previewed = None
         if document is None:
             return
-        edits = document.edits
+        edits, stored = document.edits, document.stored
+        if stored is not None and document.outdated and stored.answers(edits):
+            document.set_outcome(replace(stored, edits=edits))
         if document.outcome is not None and document.finished:
             self._find_automatic(document, document.outcome)
             return
@@ -166,10 +168,14 @@ class Decoding(QObject):
             return
         outcome, shown = document.outcome, document.result
         if (outcome, shown, criterion_db) != self._measured and outcome.complete:
-            self._measured = (outcome, shown, criterion_db)
+            self._measured, short = (outcome, shown, criterion_db), document.duration_s <= LONG_S
+            if short and document.measures is not None:  # quicker than painting twice
+                self._jobs.measuring.cancel()
+                document.set_measures(measure(outcome, shown, criterion_db))
+                return
 
             def work(job: Job) -> Measures:
-                sleep(_MEASURE_AFTER_S)
+                sleep(0 if short else _MEASURE_AFTER_S)
                 job.check()
                 return measure(outcome, shown, criterion_db)
 

@@ -21,7 +21,8 @@ from sfd_gui.state import Edits, Outcome, Spoken
 LONG_S = 20.0
 _FIRST_VIEW_S = 8.0
 _CLOSEST_VIEW_S = 0.05
-_GRACE_MS = 150  # an answer that comes sooner should not make the picture flicker
+_ECHO_MS = 50  # an answer that comes sooner is painted together with the edit
+_GRACE_MS = 200  # and one that comes sooner than this should not make the picture flicker
 
 
 class Document(QObject):
@@ -43,6 +44,7 @@ class Document(QObject):
         self.has_forced = bool(edits.forced.any())
 
         self.outcome: Outcome | None = None
+        self.stored: Outcome | None = None  # from its file, perhaps by another model
         self.result: Result | None = None
         self.changes = WordChanges()
         self.measures: Measures | None = None
@@ -62,6 +64,7 @@ class Document(QObject):
         self.pointer: tuple[float, float | None] | None = None  # seconds and channel
         self.visited: set[int] = set()
 
+        self._echo = delayed(self, _ECHO_MS, self.changed.emit)
         self._grace = delayed(self, _GRACE_MS, self.changed.emit)
 
     @property
@@ -151,10 +154,14 @@ class Document(QObject):
             self.changes = WordChanges()
             self.word = None
             self._show(settled=self.finished, mark=False)
-        elif not self.looks_outdated or (self.outcome and self.outcome.edits.decodes_like(before)):
+            self.edited.emit()
+            self.changed.emit()
+            return
+        if self.outcome and self.outcome.edits.decodes_like(before):
             self._grace.start()
+        if not self._echo.isActive():
+            self._echo.start()
         self.edited.emit()
-        self.changed.emit()
 
     def set_outcome(self, outcome: Outcome) -> None:
         if self.outcome is None or outcome.index is not self.outcome.index:
@@ -162,6 +169,7 @@ class Document(QObject):
             self.visited.clear()
         news = self.outcome is None or self.outdated or outcome.result is not self.outcome.result
         self.outcome = outcome
+        self._echo.stop()
         self._grace.stop()
         self._show(settled=outcome.complete, mark=news)
         self.point(self.pointer)

@@ -73,7 +73,8 @@ class MainWindow(QMainWindow):
         self._build()
         self.theme.changed.connect(self._dress)
         for signal in (
-            *(workspace.changed, workspace.pointed, workspace.listed, workspace.display_changed),
+            *(workspace.edited, workspace.changed, workspace.pointed),
+            *(workspace.listed, workspace.display_changed),
             *(self.player.changed, self.theme.changed, self._docks["comparison"].visibilityChanged),
         ):
             signal.connect(self._refresh)

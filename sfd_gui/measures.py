@@ -23,6 +23,7 @@ class Measures:
     wrong: frozenset[Spoken]
     forced_starts: Array
     followers: int
+    unknown_share: float
     a_priori_frames: Array | None
 
 
@@ -47,7 +48,6 @@ class Preview:
 
 def measure(outcome: Outcome, shown: Result, criterion_db: float) -> Measures:
     from sfd_engine.evaluation.frames import a_priori_frames
-
     from sfd_engine.evaluation.scores import score
     from sfd_engine.evaluation.words import align
 
@@ -66,8 +66,15 @@ def measure(outcome: Outcome, shown: Result, criterion_db: float) -> Measures:
         frozenset(wrong),
         starts,
         int(np.count_nonzero(np.bincount(followers)[1:])),
+        _unknown_share(shown),
         a_priori_frames(scene, scores.source) if scene.recording.sources else None,
     )
+
+
+def _unknown_share(result: Result) -> float:
+    unknown_s = sum(w.end_s - w.start_s for talker in result.talkers for w in talker.unknown)
+    spoken_s = sum(w.end_s - w.start_s for talker in result.talkers for w in talker.timeline)
+    return unknown_s / spoken_s if spoken_s else 0.0
 
 
 def _patch_starts(forced: Array) -> Array:

@@ -81,8 +81,8 @@ class Saving:
             f"Save your work on “{document.title}”?",
             "Your labels and typed words are lost unless you do.",
             {
-                "Save": partial(self.save, document, partial(self.secure, unsaved, then)),
-                "Discard": partial(self.secure, unsaved[1:], then),
+                "&Save": partial(self.save, document, partial(self.secure, unsaved, then)),
+                "&Discard": partial(self.secure, unsaved[1:], then),
             },
         )
 

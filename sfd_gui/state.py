@@ -54,6 +54,11 @@ class Outcome:
     automatic: Result | None = None
     complete: bool = True
 
+    def answers(self, edits: Edits) -> bool:
+        """Whether some edits, such as those after an undo, have come back to this outcome's."""
+        same = edits.sound is self.edits.sound and edits.settings == self.edits.settings
+        return same and np.array_equal(edits.forced, self.edits.forced)
+
     def followers(self, frames: Array | slice) -> Array:
         """The cells of the fragments that changed their label without being forced."""
         result = self.result

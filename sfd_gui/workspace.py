@@ -55,9 +55,12 @@ class Workspace(QObject):
         self.display = Display()
         with suppress(ValueError, TypeError):
             stored = Display.from_json(json.loads(self.preferences.value("display", "{}")))
-            self.display = replace(stored, criterion_db=0.0)
+            self.display = replace(stored, criterion_db=0.0, words=True)
         self.jobs.failed.connect(lambda text: self.notify(Notice(text, "error")))
         self.edited.connect(self.dismiss)
+        self._weighting = False
+        self.edited.connect(self._follow_method)
+        self.switched.connect(self._follow_method)
 
     def add(self, document: Document, show: bool = True) -> None:
         self.documents.append(document)
@@ -107,6 +110,16 @@ class Workspace(QObject):
 
     def change_display(self, **fields: Any) -> None:
         self.set_display(replace(self.display, **fields))
+
+    def _follow_method(self) -> None:
+        """The speaker score takes the place of the default lower view while it is in use."""
+        weighting = (
+            self.document is not None and self.document.settings.method == "speaker-weighted"
+        )
+        views = ("comparison", "score") if weighting else ("score", "comparison")
+        if weighting != self._weighting and self.display.second_view == views[0]:
+            self.change_display(second_view=views[1])
+        self._weighting = weighting
 
     def add_profile(self, profile: Profile) -> None:
         if profile not in self.profiles:

@@ -36,7 +36,7 @@ class Banner(QWidget):
         layout.addWidget(self.dismiss)
         self.button.clicked.connect(self._act)
         self.dismiss.clicked.connect(lambda: workspace.dismiss(self._notice))
-        for signal in (workspace.changed, workspace.noticed, theme.changed):
+        for signal in (workspace.changed, workspace.measured, workspace.noticed, theme.changed):
             signal.connect(self._refresh)
         self._shown: object = None
         self._refresh()
@@ -83,7 +83,8 @@ class Banner(QWidget):
             return Notice(
                 "No match: the profile fits nobody here, so the target is empty.", "warning"
             )
-        if not settings.whisper and _unknown_share(document) > _MUCH_UNKNOWN:
+        unknown = document.measures.unknown_share if document.measures else 0.0
+        if unknown > _MUCH_UNKNOWN and not settings.whisper:
             text = "Much of this speech is outside the model's vocabulary. Whisper knows any words."
             return Notice(
                 text, "warning", "Transcribe with Whisper", self._actions["whisper"].trigger
@@ -103,10 +104,3 @@ def _known(vocabulary: tuple[str, ...]) -> str:
     return f"The model knows: {', '.join(vocabulary[:_LISTED_WORDS])}" + f" and {more} more" * (
         more > 0
     )
-
-
-def _unknown_share(document: Document) -> float:
-    talkers = document.result.talkers if document.result else ()
-    unknown_s = sum(w.end_s - w.start_s for talker in talkers for w in talker.unknown)
-    spoken_s = sum(w.end_s - w.start_s for talker in talkers for w in talker.timeline)
-    return unknown_s / spoken_s if spoken_s else 0.0

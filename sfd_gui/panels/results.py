@@ -92,7 +92,7 @@ class ResultsPanel(QWidget):
             if errors and (not talker or document.words(1)):
                 title = f"{TALKER_TITLES[talker]}'s word errors"
                 rows.append((title, f"{errors.errors} of {errors.words}"))
-        note = f"<span style='color:{muted}'>The target is scored as the second talker.</span>"
+        note = f"<span style='color:{muted}'>Scored with talker 2 as the target.</span>"
         return self._table(rows) + note * scores.source
 
     def _table(self, rows: Sequence[Sequence[str]]) -> str:
@@ -132,7 +132,7 @@ class ResultsPanel(QWidget):
                 for talker in range(2)
                 if (phrase := preview.changes.phrase(talker, most=2))
             ]
-            facts.append(("If flipped", "<br>".join(phrases) or "the same words"))
+            facts.append(("A flip changes", "<br>".join(phrases) or "no word"))
         return facts
 
 
@@ -153,10 +153,10 @@ def _forced(document: Document) -> str:
     if not document.has_forced or document.measures is None:
         return "None yet: this result is automatic."
     if document.showing_automatic:
-        return "Set aside, to show the automatic result. A brings them back."
+        return "Set aside, to show the automatic result. Press A to bring them back."
     patches, followers = len(document.measures.forced_starts), document.measures.followers
     text = f"{patches} forced {'patch' if patches == 1 else 'patches'}"
     text += f", and {followers} {'fragment' if followers == 1 else 'fragments'} followed" * bool(
         followers
     )
-    return f"{text}. A shows the automatic result."
+    return f"{text}. Press A for the automatic result."

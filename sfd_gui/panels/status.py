@@ -26,6 +26,7 @@ class StatusBar(QStatusBar):
         super().__init__()
         self._workspace, self._player = workspace, player
         self.setSizeGripEnabled(False)
+        self.setContentsMargins(0, 0, 8, 0)
         self.keys, self.readout = label(role="note"), label()
         self.sound, self.stage = label(role="warning"), label(role="note")
         self.progress, self.cancel = QProgressBar(), QToolButton()

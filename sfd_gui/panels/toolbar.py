@@ -15,7 +15,7 @@ from sfd_gui.playback import TRACKS
 from sfd_gui.widgets import Choice, label
 from sfd_gui.workspace import Workspace
 
-_WITH_TEXT = ("open", "mix", "export", *TRACKS)
+_WITH_TEXT = ("open", "mix", "export", "compare", *TRACKS)
 
 
 class Toolbar(QToolBar):

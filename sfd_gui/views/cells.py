@@ -1,6 +1,7 @@
 """The lanes that show cells: the spectrogram under its layers, and the a priori views."""
 
 from collections.abc import Mapping
+from copy import copy
 
 import numpy as np
 from PyQt6.QtCore import QRectF, Qt
@@ -30,6 +31,7 @@ from sfd_gui.views.spectrum import spectrogram, top_channel
 
 BAND = (-0.5, GRID.channels - 0.5)
 _TICKS_HZ = (1000, 100, 3500, 400, 2000, 8000, 16000, 200, 700, 1400, 2700, 5500)
+_TICKS = list(zip(_TICKS_HZ, GRID.channel(_TICKS_HZ).tolist(), strict=True))
 _ASSORTED = np.array([rgb(name) for name in ASSORTED])
 _OUTLINE_PIXELS = 1.2  # per frame; any closer and outlines would hide the speech
 
@@ -37,9 +39,9 @@ _OUTLINE_PIXELS = 1.2  # per frame; any closer and outlines would hide the speec
 def frequency_ticks(axes: Axes) -> Ticks:
     """As many round frequencies as have room."""
     ticks: Ticks = []
-    for hz in _TICKS_HZ:
-        channel = float(GRID.channel(hz))
-        clear = all(abs(axes.y(channel) - axes.y(other)) > 23 for other, _ in ticks)
+    apart = 23 / (axes.y(0) - axes.y(1))
+    for hz, channel in _TICKS:
+        clear = all(abs(channel - other) > apart for other, _ in ticks)
         if clear and channel < axes.high:
             ticks.append((channel, f"{hz // 1000}k" if hz > 9999 else str(hz)))
     return ticks
@@ -241,9 +243,10 @@ def _draw_lines(
 
 
 def a_priori_cells(subject: Subject, frames: Array) -> Array:
-    document = subject.document
-    criterion_db = subject.display.criterion_db
-    return document.sound.scene.a_priori_mask(document.target_source, criterion_db, frames)
+    """The scene's a priori mask, of the visible frames only."""
+    visible = copy(subject.document.sound.scene)
+    visible.source_ratemaps = tuple(cells[frames] for cells in visible.source_ratemaps)
+    return visible.a_priori_mask(subject.document.target_source, subject.display.criterion_db)
 
 
 class APrioriLane(CellLane):

@@ -34,6 +34,10 @@ class CorrelogramLane(Lane):
             keys += [Key(f"pitch {i + 1}", name, "line") for i, name in enumerate(colours.pitches)]
         return keys
 
+    def inputs(self, subject: Subject) -> object:
+        document = subject.document
+        return document.result, document.correlogram and document.correlogram[0]
+
     def x_range(self, subject: Subject) -> tuple[float, float]:
         from sfd_engine.features.correlogram import LAG_COUNT
 

@@ -70,6 +70,10 @@ class Lane:
     def ticks(self, subject: Subject, axes: Axes) -> Ticks:
         return []
 
+    def inputs(self, subject: Subject) -> object:
+        """All that the picture depends on besides its axes, so that it is redrawn only then."""
+        return object()
+
     def draw(self, painter: QPainter, subject: Subject, axes: Axes) -> None:
         raise NotImplementedError
 

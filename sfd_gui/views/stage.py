@@ -39,11 +39,17 @@ _TIME_STEPS_S = (
 
 
 class _Sheet(pg.GraphicsWidget):
-    """A rectangle painted by a function. On screen its picture is kept until it is updated."""
+    """A rectangle painted by a function. On screen its picture is kept while its inputs last."""
 
     def __init__(self, draw: Callable[[QPainter, QRectF], None], font: QFont) -> None:
         super().__init__()
         self._draw, self._font = draw, font
+        self._shown: object = None
+
+    def show_inputs(self, *inputs: object) -> None:
+        if inputs != self._shown:
+            self._shown = inputs
+            self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setClipRect(self.rect())
@@ -115,14 +121,18 @@ class _Plot:
                 axis.setTextPen(colours.muted)
         axes = self.axes
         self.left.show_ticks(axes.low, axes.high, self.lane.ticks(stage.subject, axes))
-        self.header.update()
-        self.margins.update()
+        self.margins.show_inputs(colours, self.has_bottom, _time_title(stage.subject))
+        self.redraw()
+
+    def redraw(self) -> None:
+        subject = self.stage.subject
+        self.header.show_inputs(subject.colours, self.lane.title(subject), self.lane.keys(subject))
         self.scroll()
 
     def scroll(self) -> None:
-        self.body.update()
+        subject, axes = self.stage.subject, self.axes
+        self.body.show_inputs(subject.colours, axes, self.lane.inputs(subject))
         if self.has_bottom:
-            axes = self.axes
             offset_s = self.stage.subject.document.recording.start_s * self.lane.on_time_axis
             self.bottom.show_ticks(axes.start_s, axes.end_s, _time_ticks(axes, offset_s))
 
@@ -221,9 +231,7 @@ class Stage(pg.GraphicsView):
                 plot.scroll()
 
     def redraw(self, lane: Lane) -> None:
-        plot = self._plot(lane)
-        plot.header.update()
-        plot.body.update()
+        self._plot(lane).redraw()
 
     def arrange(self, rect: QRectF) -> None:
         width = rect.width() // max(1, len(self._columns))

@@ -15,6 +15,9 @@ from sfd_gui.views.painting import Axes, curve, hairline, pen, segments
 class WaveformLane(Lane):
     lines = 3.2
 
+    def inputs(self, subject: Subject) -> object:
+        return subject.document.sound
+
     def y_range(self, subject: Subject) -> tuple[float, float]:
         peak = 1.08 * subject.document.sound.peak
         return -peak, peak
@@ -50,6 +53,11 @@ class OverviewLane(Lane):
 
     lines = 2.2
     on_time_axis = False
+
+    def inputs(self, subject: Subject) -> object:
+        """Its colours may lag by a moment, until the measures follow a new result."""
+        document, result = subject.document, subject.document.result
+        return document.sound, document.measures, result and result.decoded_frames
 
     def x_range(self, subject: Subject) -> tuple[float, float]:
         return 0.0, subject.document.duration_s
