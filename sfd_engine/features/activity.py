@@ -7,7 +7,7 @@ from sfd_engine.features.mfcc import windows
 
 _WINDOW = 240
 _QUIETEST_DB = -28.0  # relative to the speech
-_ABOVE_FLOOR_DB = 6.0
+_ABOVE_FLOOR_DB = 4.0
 _FLOOR_PERCENTILE = 5
 
 
@@ -17,9 +17,8 @@ def level_db(signal: Array) -> Array:
     return 10 * np.log10(np.concatenate(power) / _WINDOW + 1e-10)
 
 
-def active_frames(signal: Array) -> Array:
-    """The frames that stand out from the noise floor, in a signal with a speech RMS of one."""
-    level = level_db(signal)
+def active_frames(level: Array) -> Array:
+    """The frames that stand out from the noise floor, given their levels relative to the speech."""
     floor = np.percentile(level, _FLOOR_PERCENTILE)
     return level > max(_QUIETEST_DB, floor + _ABOVE_FLOOR_DB)
 

@@ -9,14 +9,15 @@ from sfd_engine.basics import Array
 from sfd_engine.features.grid import GRID
 
 BANDS = 24
-CEPSTRA = 13
+_CEPSTRA = 12
+_ROOT = 0.1
 _WINDOW = 200
 _FFT_SIZE = 256
 _BLOCK_FRAMES = 2048
 _LOW_HZ = 100.0
 _PRE_EMPHASIS = 0.97
 # Relative to the speech. It makes digital silence, hiss and a quiet room look the same.
-_FLOOR_DB = -42.0
+_FLOOR_DB = -52.0
 
 
 def windows(signal: Array, size: int) -> Iterator[Array]:
@@ -54,7 +55,7 @@ def log_mel(signal: Array) -> Array:
     return np.concatenate(blocks)
 
 
-def cepstra(bands: Array, count: int = CEPSTRA) -> Array:
+def cepstra(bands: Array, count: int) -> Array:
     """The first terms of the orthonormal DCT-II of each frame."""
     basis = np.cos(np.pi * np.outer(np.arange(BANDS) + 0.5, np.arange(count)) / BANDS)
     return bands @ (basis / np.linalg.norm(basis, axis=0)).astype(np.float32)
@@ -69,7 +70,10 @@ def deltas(features: Array) -> Array:
 
 
 def mfcc(signal: Array) -> Array:
-    """Frames × 39: cepstra with their first and second differences."""
-    static = cepstra(log_mel(signal))
+    """Frames × 36: cepstra with their first and second differences.
+
+    A tenth root stands in for the logarithm, which makes too much of the noise in spectral dips.
+    """
+    static = cepstra(np.expm1(_ROOT * log_mel(signal)) / _ROOT, _CEPSTRA)
     slope = deltas(static)
     return np.hstack([static, slope, deltas(slope)])

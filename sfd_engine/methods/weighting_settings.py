@@ -23,7 +23,7 @@ class WeightingSettings:
         unit="ms",
     )
     threshold: float = control(
-        0.0,
+        -0.25,
         "Threshold θ",
         "Frames whose speaker score is below this are discounted.",
         low=-10.0,
@@ -32,7 +32,7 @@ class WeightingSettings:
         unit="nats",
     )
     slope: float = control(
-        1.0,
+        2.0,
         "Slope b",
         "The steepness of the sigmoid that turns a speaker score into a weight.",
         low=0.05,
@@ -47,6 +47,15 @@ class WeightingSettings:
         "Weight them in the search, remove their features, or cut them from the waveform.",
         choices=MODES,
     )
+    level_bound: float = control(
+        2.0,
+        "Level bound",
+        "How strongly a discounted frame says that the target was quieter. The paper has 0.",
+        low=0.0,
+        high=10.0,
+        step=0.5,
+        unit="",
+    )
     grammar_scale: float = control(
         1.0,
         "Language-model scale β",
@@ -57,7 +66,7 @@ class WeightingSettings:
         unit="",
     )
     word_penalty: float = control(
-        0.0,
+        25.0,
         "Word penalty",
         "The cost of each word. More of it gives fewer insertions.",
         low=-100.0,
@@ -76,5 +85,6 @@ class WeightingSettings:
         if math.isinf(self.slope):  # JSON has no infinity, so it is stored as the step
             object.__setattr__(self, "step", True)
             object.__setattr__(self, "slope", WeightingSettings.slope)
-        if not math.isfinite(self.threshold + self.grammar_scale + self.word_penalty):
-            raise SfdError("the threshold, language-model scale and word penalty must be finite")
+        for name in ("threshold", "level_bound", "grammar_scale", "word_penalty"):
+            if not math.isfinite(getattr(self, name)):
+                raise SfdError(f"the {name.replace('_', ' ')} must be a finite number")
