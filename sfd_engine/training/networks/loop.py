@@ -19,7 +19,8 @@ from sfd_engine.training.networks.losses import Networks
 from sfd_engine.training.networks.mixtures import Mixer
 
 _WARM_UP_STEPS = 60
-_DECAY_SHARE = 0.4
+_RATES = (3e-3, 3e-3, 0.4)  # of the three optimisers
+_DECAY_SHARE = 0.65
 _SAVE_EVERY = 100
 
 
@@ -28,24 +29,28 @@ class Recipe:
     steps: int
     seed: int = 0
     batch_frames: int = 2400
-    rate: float = 3e-3
 
     def rate_at(self, step: int) -> float:
-        """Constant until the last steps, so that a run can be resumed with a later end."""
+        """The share of the full learning rates: a warm-up, a plateau, and a fall to zero."""
         remaining = (self.steps - step) / (_DECAY_SHARE * self.steps)
-        return self.rate * min((step + 1) / _WARM_UP_STEPS, 1.0, remaining)
+        return min((step + 1) / _WARM_UP_STEPS, 1.0, remaining)
 
 
 def _optimisers(networks: Networks) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden matrices, and AdamW for the rest."""
+    """Muon for the hidden matrices, SGD for the training voices, and AdamW for the rest.
+
+    A voice turns up too seldom for Adam, which would inflate the faint gradients in between.
+    """
     matrices: list[torch.Tensor] = []
     rest: list[torch.Tensor] = []
     for name, parameter in networks.named_parameters():
-        outer = "head" in name or name in ("voices", "grouping.band")
-        (matrices if parameter.ndim == 2 and not outer else rest).append(parameter)
+        hidden = parameter.ndim == 2 and "head" not in name and name != "grouping.band"
+        if parameter is not networks.voices:
+            (matrices if hidden else rest).append(parameter)
     return [
         torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
+        torch.optim.SGD([networks.voices]),
     ]
 
 
@@ -89,8 +94,8 @@ def train(
         torch.stack(list(losses.values())).sum().backward()
         for network in networks.children():
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, error_if_nonfinite=True)
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = recipe.rate_at(step)
+        for optimiser, rate in zip(optimisers, _RATES, strict=True):
+            optimiser.param_groups[0]["lr"] = rate * recipe.rate_at(step)
             optimiser.step()
             optimiser.zero_grad()
         average.update_parameters(networks)

@@ -46,7 +46,7 @@ class Networks(nn.Module):
     def __init__(self, voice_count: int) -> None:
         super().__init__()
         self.grouping, self.acoustic, self.voice = Grouping(), Acoustic(), Voice()
-        self.voices = nn.Parameter(0.05 * torch.randn(voice_count, VOICE_SIZE))
+        self.voices = nn.Parameter(functional.normalize(torch.randn(voice_count, VOICE_SIZE)))
 
     def forward(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         """The losses of a batch."""
