@@ -7,10 +7,12 @@ import numpy as np
 
 from sfd_engine.audio.recording import Recording
 from sfd_engine.basics import SfdError
-from sfd_engine.features.activity import active_frames, level_db, widened
+from sfd_engine.features.activity import active_frames, widened
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.scene import Scene, level_gain
+from sfd_engine.features.voice import voice_features
 from sfd_engine.models.profile import Profile
+from sfd_engine.models.speech import near_speech
 from sfd_engine.storage import read_archive, unpacking, write_archive
 
 LEAST_SPEECH_S = 2.0
@@ -31,7 +33,8 @@ def enroll(recordings: Iterable[Recording], name: str) -> Profile:
         if len(recording.samples) < recording.rate_hz * GRID.hop_s:
             continue
         scene = Scene(recording)
-        speech = active_frames(level_db(scene.signal))
+        features = voice_features(scene.signal)
+        speech = active_frames(features.level_db) & near_speech(features)
         speech_s += GRID.seconds(speech.sum())
         kept = np.repeat(widened(speech, _MARGIN_FRAMES), GRID.hop)
         parts.append(scene.signal[kept[: len(scene.signal)]])

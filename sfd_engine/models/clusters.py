@@ -7,14 +7,14 @@ import numpy as np
 from sfd_engine.basics import Array
 from sfd_engine.features.activity import windowed_mean
 from sfd_engine.features.voice import VoiceFeatures
-from sfd_engine.models.voices import QUIETEST_DB, Voice, bundled_voices
+from sfd_engine.models.voices import Voice, bundled_voices
 
 _PASSES = 2
 _SMOOTHING_FRAMES = 7
-_RELEVANCE = 6.0
+_LOUD_DB = -20.0
 _MOST_FRAMES = 6000
 _SURE = 1.0
-_LEAST_SHARE = 0.05
+_LEAST_SHARE = 0.04
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,23 +27,25 @@ class Clusters:
 
 
 def cluster(features: VoiceFeatures) -> Clusters | None:
-    """None if the frames do not fall into two voices."""
+    """Start from the two gender models, and adapt each in turn to the frames that it wins.
+
+    None if one of them wins everything. Splitting such frames further, by pitch or by level, cuts
+    one talker in two as readily as it parts two of one gender.
+    """
     voices = bundled_voices()
-    heard = features[features.level_db > QUIETEST_DB]
+    heard = features[features.level_db > _LOUD_DB]
     if len(heard.level_db) > _MOST_FRAMES:
         seconds = np.arange(len(heard.level_db)) // 100
         heard = heard[seconds % (len(heard.level_db) // _MOST_FRAMES) == 0]
-    starts = pair = (voices.female, voices.male)
-    for _ in range(_PASSES):
-        ratio = _ratio(pair, heard)
-        pair = (
-            starts[0].adapted(heard[ratio > 0], _RELEVANCE),
-            starts[1].adapted(heard[ratio < 0], _RELEVANCE),
-        )
-    ratio, energy = _ratio(pair, heard), 10 ** (heard.level_db / 10)
-    if min(np.mean(ratio > _SURE), np.mean(ratio < -_SURE)) < _LEAST_SHARE:
+    pair = (voices.female, voices.male)
+    ratio = _ratio(pair, heard)
+    if min(np.sum(ratio > _SURE), np.sum(ratio < -_SURE)) <= _LEAST_SHARE * len(ratio):
         return None
-    margin_db = float(10 * np.log10(energy[ratio > 0].sum() / energy[ratio < 0].sum()))
+    for _ in range(_PASSES):
+        pair = (voices.female.adapted(heard[ratio > 0]), voices.male.adapted(heard[ratio < 0]))
+        ratio = _ratio(pair, heard)
+    energy = 10 ** (heard.level_db / 10)
+    margin_db = float(10 * np.log10((energy[ratio > 0].sum() + 1) / (energy[ratio < 0].sum() + 1)))
     return Clusters(*(pair if margin_db > 0 else pair[::-1]), abs(margin_db))
 
 

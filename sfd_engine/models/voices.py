@@ -15,7 +15,8 @@ from sfd_engine.storage import read_archive, unpacking, write_archive
 _KIND, _VERSION = "set of speaker models", 1
 _PITCH_WEIGHT = 1.25
 _SPECTRUM_WEIGHT = 0.4
-_RELEVANCE = 12.0
+_SPECTRUM_RELEVANCE = 12.0
+_PITCH_RELEVANCE = 3.0
 #: Quieter frames say more about the room than about the talker.
 QUIETEST_DB = -32.0
 
@@ -33,12 +34,12 @@ class Voice:
             features.pitch
         )
 
-    def adapted(self, features: VoiceFeatures, relevance: float = _RELEVANCE) -> "Voice":
+    def adapted(self, features: VoiceFeatures) -> "Voice":
         """MAP adaptation of the means and weights (Reynolds, Quatieri and Dunn, 2000)."""
         heard = features[features.level_db > QUIETEST_DB]
         return Voice(
-            _adapted(self.spectrum, heard.spectrum, relevance),
-            _adapted(self.pitch, heard.pitch, relevance / 4),
+            _adapted(self.spectrum, heard.spectrum, _SPECTRUM_RELEVANCE),
+            _adapted(self.pitch, heard.pitch, _PITCH_RELEVANCE),
         )
 
 
