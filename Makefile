@@ -8,7 +8,7 @@ QT_PACKAGES := libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcomm
 	libx11-xcb1 fonts-dejavu-core libportaudio2 $(addprefix libxcb-,cursor0 icccm4 util1 image0 \
 	keysyms1 randr0 render0 render-util0 shape0 shm0 sync1 xfixes0 xkb1)
 # The tests open a real window, make audio files, and check exports with their real readers.
-TEST_PACKAGES := xvfb xauth xdotool openbox sox ffmpeg sctk
+TEST_PACKAGES := xvfb xauth xdotool openbox sox ffmpeg espeak-ng sctk
 
 .PHONY: run test lint setup-run setup-test clean
 

@@ -17,6 +17,7 @@ _COMMANDS = {
     "make-list": "Pair a corpus's utterances into a mixture list.",
     "train": "Train word models for your own vocabulary.",
     "train-networks": "Retrain the networks of the learned method.",
+    "train-speakers": "Retrain the background models that profiles adapt.",
     "examples": "Copy the bundled examples to a folder.",
 }
 INTERRUPTED = 130

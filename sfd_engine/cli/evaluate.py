@@ -121,7 +121,7 @@ def _tables(
     if paper == "heck-mao":
         from sfd_engine.evaluation.weighting_tables import run_tables
 
-        return run_tables(source, corpus, out, progress)
+        return run_tables(source, corpus, out, settings, progress)
     from sfd_engine.evaluation.fragment_table import run_table
 
     return run_table(source, corpus, out, settings, jobs, progress)

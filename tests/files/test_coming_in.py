@@ -178,6 +178,17 @@ def test_silence_and_noise_have_no_talkers(sfd, method, level):
     assert run.lines[0]["talkers"] == []
 
 
+def test_other_words_are_unknown_and_still_separated(sfd):
+    text = "Please carry the yellow basket up the hill"
+    subprocess.run(["espeak-ng", "-v", "en-us", "-w", "a.wav", text], check=True)
+    talker = sfd("decode", "a.wav", "--json", "--out", "out").lines[0]["talkers"][0]
+    assert len(talker["words"]) <= 1
+    assert sum(stretch["end"] - stretch["start"] for stretch in talker["unknown"]) > 1
+    assert "[unknown]" in Path("out/a.txt").read_text()
+    whole, separated = (soundfile.read(name)[0] for name in ("a.wav", "out/a.target.wav"))
+    assert np.corrcoef(whole, separated)[0, 1] > 0.9
+
+
 def test_over_two_hours_is_refused_and_a_range_keeps_the_files_clock(sfd, clean_wav, clean):
     size, at_s = 3 * 3600 * 16000, 9000
     with Path("day.wav").open("wb") as stream:  # a sparse file

@@ -108,6 +108,14 @@ def test_a_report_names_its_cues_and_pools_its_rows(sfd, listed, utterances):
     assert (int(counts[1]), sum(map(int, counts[2:5]))) == (20, expected)
 
 
+def test_heck_and_maos_tables_come_from_one_command(sfd, tmp_path, corpus_dir):
+    Path("l.tsv").write_text("target\tmasker\ttir_db\naf_heart-01\tam_michael-01\t10\n")
+    options = "--corpus", corpus_dir, "--tables", "heck-mao", "--out", "out"
+    text = sfd("evaluate", "l.tsv", *options).stdout
+    assert all(f"Table {number}" in text for number in (1, 2, 3, 4))
+    assert {path.suffix for path in Path("out").iterdir()} == {".csv", ".svg"}
+
+
 def test_each_cue_names_the_right_talker(listed):
     def loaded(**condition):
         return [i.load(api.Settings())[1] for i in read_items(listed, api.Condition(**condition))]
