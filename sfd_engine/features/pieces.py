@@ -17,12 +17,13 @@ class Span:
         return slice(self.core.start - self.frames.start, self.core.stop - self.frames.start)
 
 
-def spans(frame_count: int, core: int, margin: int) -> list[Span]:
+def spans(stop: int, core: int, margin: int, start: int = 0) -> list[Span]:
     """Pieces with about `core` frames of their own, and `margin` more on each side."""
+    frame_count = stop - start
     count = 1 if frame_count <= core + 2 * margin else -(-frame_count // core)
     # Even edges keep the frame pairs that the networks read in step across pieces.
-    edges = [frame_count * i // count // 2 * 2 for i in range(count)] + [frame_count]
+    edges = [start + frame_count * i // count // 2 * 2 for i in range(count)] + [stop]
     return [
-        Span(slice(max(0, start - margin), min(frame_count, stop + margin)), slice(start, stop))
-        for start, stop in pairwise(edges)
+        Span(slice(max(start, first - margin), min(stop, last + margin)), slice(first, last))
+        for first, last in pairwise(edges)
     ]

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 import soxr
 
+from sfd_engine.audio.paging import page_out
 from sfd_engine.audio.recording import Recording
 from sfd_engine.basics import Array, SfdError
 from sfd_engine.features.grid import GRID
@@ -12,6 +13,8 @@ from sfd_engine.features.ratemap import ratemap
 
 _ACTIVE_MARGIN_DB = 16.0  # as in ITU-T P.56
 _SILENT_RMS = 1e-9
+_SILENT_POWER = 1e-5  # 50 dB below the speech
+_FEWEST_FRAMES = 20
 _BLOCK = 1 << 20
 
 
@@ -28,12 +31,16 @@ def to_grid_rate(samples: Array, rate_hz: int) -> Array:
     )
 
 
+def _frame_power(signal: Array) -> Array:
+    frames = signal[: len(signal) // GRID.hop * GRID.hop].reshape(-1, GRID.hop)
+    return np.einsum("ij,ij->i", frames, frames, dtype=np.float64) / GRID.hop
+
+
 def speech_rms(signal: Array) -> float:
     """The RMS of the frames that hold speech, which silence around them does not change."""
-    frames = signal[: len(signal) // GRID.hop * GRID.hop].reshape(-1, GRID.hop)
-    if not len(frames):
+    power = _frame_power(signal)
+    if not len(power):
         return 0.0
-    power = np.einsum("ij,ij->i", frames, frames, dtype=np.float64) / GRID.hop
     level = power.mean()
     for _ in range(20):
         level = power[power >= level * 10 ** (-_ACTIVE_MARGIN_DB / 10)].mean()
@@ -52,6 +59,7 @@ class Scene:
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
         self.signal = to_grid_rate(recording.samples, recording.rate_hz)
+        page_out(recording.samples)
         self.gain = level_gain(self.signal)
         self.signal *= self.gain
         self.frame_count = GRID.frame_count(len(self.signal))
@@ -59,6 +67,15 @@ class Scene:
     @cached_property
     def ratemap(self) -> Array:
         return ratemap(self.signal)
+
+    @cached_property
+    def sounding(self) -> slice:
+        """The frames from the first sound to the last. Silence around them changes nothing."""
+        heard = np.flatnonzero(_frame_power(self.signal) > _SILENT_POWER)
+        if not len(heard) or heard[-1] - heard[0] < _FEWEST_FRAMES:
+            return slice(0, self.frame_count)
+        stop = int(heard[-1]) + 1
+        return slice(int(heard[0]), self.frame_count if stop + 1 >= self.frame_count else stop)
 
     @cached_property
     def source_signals(self) -> tuple[Array, ...]:

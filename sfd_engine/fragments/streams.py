@@ -48,8 +48,8 @@ def separate(
     """Run the networks piece by piece, turning each piece to continue the one before."""
     masks = np.zeros((2, scene.frame_count, GRID.channels), np.float32)
     first = scene.a_priori_mask() if a_priori else None
-    voices, seams = [], {}
-    for span in spans(scene.frame_count, _CORE_FRAMES, _MARGIN_FRAMES):
+    voices, seams, sounding = [], {}, scene.sounding
+    for span in spans(sounding.stop, _CORE_FRAMES, _MARGIN_FRAMES, sounding.start):
         progress("Separating the talkers", span.core.start / scene.frame_count)
         signal, ratemap = local_view(scene, span.frames)
         bins = spectrum(signal)
@@ -57,7 +57,7 @@ def separate(
             piece = networks.masks(ratemap, bins)
         else:
             piece = np.array([first[span.frames], ~first[span.frames]], np.float32)
-        if span.core.start:
+        if span.core.start > sounding.start:
             shared = 2 * _MARGIN_FRAMES
             before = masks[:, span.frames.start :][:, :shared]
             agreement = _agreement(before, piece[:, :shared], ratemap[:shared])
@@ -67,7 +67,13 @@ def separate(
         vectors, female = networks.voices(ratemap, bins, piece)
         steps = slice(span.inner.start // FRAMES_PER_STEP, -(-span.inner.stop // FRAMES_PER_STEP))
         voices.append(vectors[:, steps].astype(np.float16))
-    return Streams(masks, np.concatenate(voices, 1), female, seams)
+    silent = (
+        sounding.start // FRAMES_PER_STEP,
+        (scene.frame_count - sounding.stop) // FRAMES_PER_STEP + 1,
+    )
+    return Streams(
+        masks, np.pad(np.concatenate(voices, 1), ((0, 0), silent, (0, 0))), female, seams
+    )
 
 
 def _agreement(one: Array, other: Array, ratemap: Array) -> float:

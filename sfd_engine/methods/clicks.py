@@ -17,6 +17,7 @@ _CLICK_WEIGHT = 4.0
 _SLIP = 0.03  # the chance that a fragment is wrong though the network is sure of it
 _ENOUGH_MASS = 10.0  # the audibility at which a forced fragment counts in full
 _TARGET_ODDS = 3.0  # for the automatic choice of target, in a recording of `_SHORT_FRAMES`
+_FIRM_TARGET_ODDS = 20.0  # more than any one click, which then only relabels its own stretch
 _SHORT_FRAMES = 600
 _ANCHOR = 0.01  # per unit of audibility: keeps groups where they were unless a click says otherwise
 _DOUBTFUL_MARGIN = 3.0
@@ -74,7 +75,8 @@ class Clicks:
         if evidence.any():
             turned = label_chain(evidence - self._odds, holds)
             # In a long recording one click is more likely a local repair than a change of target.
-            prior = _TARGET_ODDS * max(1, len(forced) / _SHORT_FRAMES)
+            prior = _FIRM_TARGET_ODDS if self._assignment.firm else _TARGET_ODDS
+            prior *= max(1, len(forced) / _SHORT_FRAMES)
             if turned.score - kept.score > (0 if choice.no_match else prior):
                 kept, choice = turned, Choice("the talker that the forced labels pick")
         if choice.no_match and (forced > 0).any():

@@ -12,8 +12,8 @@ from sfd_engine.basics import Array, Progress, SfdError, no_progress
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.pieces import Span, spans
 from sfd_engine.features.scene import Scene
-from sfd_engine.methods.method import Method, Piece, Plan
-from sfd_engine.methods.result import Result, Talker, Word
+from sfd_engine.methods.method import Method, Plan
+from sfd_engine.methods.result import TARGET, Result, Talker, Word
 from sfd_engine.methods.seams import shifted, splice
 from sfd_engine.methods.settings import Settings
 
@@ -32,9 +32,11 @@ _PARTIAL_EVERY_S = 0.5
 
 @dataclass(frozen=True, eq=False)
 class _Decoded:
+    """What is kept of a piece. Its words are on the recording's clock."""
+
     cues: tuple[Array, ...]
-    piece: Piece
-    timelines: tuple[list[Word], ...]  # on the recording's clock
+    timelines: tuple[list[Word], ...]
+    notes: tuple[str, ...]
 
 
 class Decoder:
@@ -46,12 +48,14 @@ class Decoder:
     def __init__(self, recording: Recording | Scene, settings: Settings | None = None) -> None:
         self.scene = recording if isinstance(recording, Scene) else Scene(recording)
         self.settings = settings or Settings()
-        frame_count = self.scene.frame_count
+        sounding = self.scene.sounding
         # A known number of words can only be counted over the whole recording.
-        core = frame_count if self.settings.word_count else _CORE_FRAMES
-        self._spans = spans(frame_count, core, _MARGIN_FRAMES)
+        core = sounding.stop if self.settings.word_count else _CORE_FRAMES
+        self._spans = spans(sounding.stop, core, _MARGIN_FRAMES, sounding.start)
         self._method: Method | None = None
         self._decoded: dict[int, _Decoded] = {}
+        # Read-only once a result holds them, and then copied before the next change.
+        self._masks = np.zeros((2, self.scene.frame_count, GRID.channels), np.float32)
 
     def decode(
         self,
@@ -63,8 +67,10 @@ class Decoder:
 
         While a long recording is first decoded, `on_partial` gets the result so far.
         """
-        shape = (self.scene.frame_count, GRID.channels)
-        forced = np.zeros(shape, np.int8) if forced is None else np.array(forced, np.int8)
+        shape = self._masks.shape[1:]
+        forced = (
+            np.zeros(shape, np.int8) if forced is None else np.array(forced, np.int8, order="C")
+        )
         if forced.shape != shape:
             raise SfdError(f"the forced labels have shape {forced.shape}, not {shape}")
         if self._method is None:
@@ -83,52 +89,60 @@ class Decoder:
             known = self._decoded.get(index)
             if known is None or not all(map(np.array_equal, cues, known.cues)):
                 progress("Decoding", index / len(self._spans))
-                self._decoded[index] = _decode_span(method, span, cues)
+                self._decoded[index] = self._decode_span(method, span, cues)
         return self._join(method, plan, forced)
 
+    def _set_masks(self, frames: slice, target: Array, other: Array) -> None:
+        if not self._masks.flags.writeable:
+            self._masks = self._masks.copy()
+        self._masks[0, frames], self._masks[1, frames] = target, other
+
+    def _decode_span(self, method: Method, span: Span, cues: tuple[Array, ...]) -> _Decoded:
+        piece = method.decode_piece(span.frames, cues)
+        self._set_masks(span.core, piece.soft_mask[span.inner], piece.other_mask[span.inner])
+        start_s = GRID.seconds(span.frames.start)
+        return _Decoded(
+            tuple(cue.copy() for cue in cues),  # a view would keep the whole plan alive
+            tuple(shifted(words, start_s) for words in piece.timelines),
+            piece.notes,
+        )
+
     def _join(self, method: Method, plan: Plan, forced: Array) -> Result:
-        soft_mask, other_mask = np.zeros((2, *forced.shape), np.float32)
+        sounding = self.scene.sounding
+        for silence in (slice(sounding.start), slice(sounding.stop, None)):
+            held = forced[silence] == TARGET
+            if not np.array_equal(held, self._masks[0, silence]):
+                self._set_masks(silence, held, np.zeros_like(held))
+        self._masks.flags.writeable = False
         timelines: tuple[list[Word], list[Word]] = ([], [])
         notes = dict.fromkeys(plan.notes)
         for index, decoded in self._decoded.items():
-            span, piece = self._spans[index], decoded.piece
-            soft_mask[span.core] = piece.soft_mask[span.inner]
-            other_mask[span.core] = piece.other_mask[span.inner]
-            notes.update(dict.fromkeys(piece.notes))
+            notes.update(dict.fromkeys(decoded.notes))
             for words, later in zip(timelines, decoded.timelines, strict=False):
                 if index:
-                    seam_s = GRID.seconds(span.core.start)
+                    seam_s = GRID.seconds(self._spans[index].core.start)
                     splice(words, later, seam_s, GRID.seconds(_MARGIN_FRAMES) / 2)
                 else:
                     words.extend(later)
         count = 2 if timelines[1] else 1 if timelines[0] else 0
         talkers = tuple(Talker(tuple(words)) for words in timelines[:count])
+        pending = self._spans[len(self._decoded) :]
         return Result(
             settings=self.settings,
             talkers=talkers,
             choice=plan.choice,
-            soft_mask=soft_mask,
-            other_mask=other_mask,
+            soft_mask=self._masks[0],
+            other_mask=self._masks[1],
             fragments=method.fragments,
             forced=forced,
             model_hash=method.model_hash,
             vocabulary=method.vocabulary,
-            decoded_frames=self._spans[len(self._decoded) - 1].core.stop,
+            decoded_frames=pending[0].core.start if pending else len(forced),
             layers=plan.layers,
             doubt=method.doubt(plan, talkers),
             swap_points_s=plan.swap_points_s,
             notes=tuple(notes),
         )
-
-
-def _decode_span(method: Method, span: Span, cues: tuple[Array, ...]) -> _Decoded:
-    piece = method.decode_piece(span.frames, cues)
-    start_s = GRID.seconds(span.frames.start)
-    return _Decoded(
-        tuple(cue.copy() for cue in cues),  # a view would keep the whole plan alive
-        piece,
-        tuple(shifted(words, start_s) for words in piece.timelines),
-    )
 
 
 def decode(

@@ -40,7 +40,7 @@ class Learned(Method):
         self.fragments = fragments.numbers
         if a_priori:
             signs = np.full(len(groups.edges) - 1, -1 if settings.swapped else 1)
-            assignment = Assignment(signs, 1e9 * signs, Choice("the a priori mask"))
+            assignment = Assignment(signs, 1e9 * signs, Choice("the a priori mask"), True)
         else:
             assignment = assign(groups, settings, self._networks, streams.female)
         self._clicks = Clicks(scene.ratemap, streams.masks, groups, fragments, assignment)
@@ -48,8 +48,6 @@ class Learned(Method):
     def plan(self, forced: Array) -> Plan:
         steered = self._clicks.steer(forced)
         choice = steered.choice
-        if self._settings.swapped and not choice.no_match:
-            choice = replace(choice, how=f"not {choice.how}", speaker=None)
         return Plan(
             cues=(forced, steered.frame_signs, np.full(len(forced), choice.no_match)),
             choice=choice,

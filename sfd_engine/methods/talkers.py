@@ -29,11 +29,15 @@ _LEAST_MASS = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """The signs before any click, and the log-odds for each group that the voices gave."""
+    """The signs before any click, and the log-odds for each group that the voices gave.
+
+    `firm` says that the user named the target, and that one talker clearly fits.
+    """
 
     signs: Array
     odds: Array
     choice: Choice
+    firm: bool
 
 
 def _contrasts(groups: Groups) -> tuple[Array, Array]:
@@ -103,8 +107,18 @@ def assign(groups: Groups, settings: Settings, networks: Networks, female: Array
     else:
         fits = voices @ female * (1 if settings.target == "female" else -1)
         first, choice = _by_gender(settings.target, np.where(present, fits, -np.inf))
-    turn = 1 if first != (settings.swapped and not choice.no_match) else -1
-    return Assignment(turn * signs, turn * odds, choice)
+    if settings.swapped:
+        first, choice = (
+            not first,
+            Choice(f"swapped by the user from {choice.how}", choice.close_call),
+        )
+    turn = 1 if first else -1
+    return Assignment(
+        turn * signs,
+        turn * odds,
+        choice,
+        settings.target != "louder" and not (choice.close_call or choice.no_match),
+    )
 
 
 def _by_level(level_db: Array, present: Array) -> tuple[bool, Choice]:
