@@ -168,7 +168,7 @@ class Bench:
     def redraws(self, zooming: bool) -> Timings:
         """Panning at the first zoom, or zooming from the whole recording in to a word."""
         document, timings = self.document, Timings()
-        length_s = min(8.0, document.duration_s / 2)
+        length_s = min(5.0, document.duration_s / 2)
         for step in range(60):
             if zooming:
                 length_s = document.duration_s * (0.3 / document.duration_s) ** ((step + 1) / 60)

@@ -15,7 +15,14 @@ from sfd_gui.dialogs.help import show_about, show_keys
 from sfd_gui.dialogs.mix import MixDialog
 from sfd_gui.dialogs.sources import SourcesDialog
 from sfd_gui.dialogs.whisper import use_whisper
-from sfd_gui.display import A_PRIORI_VIEWS, LAYERS, METHOD_HELP, METHOD_TITLES, SECOND_VIEWS
+from sfd_gui.display import (
+    A_PRIORI_VIEWS,
+    CUE_TITLES,
+    LAYERS,
+    METHOD_HELP,
+    METHOD_TITLES,
+    SECOND_VIEWS,
+)
 from sfd_gui.document import Document
 from sfd_gui.playback import TRACKS
 from sfd_gui.regions import Region
@@ -25,7 +32,6 @@ if TYPE_CHECKING:
     from sfd_gui.main_window import MainWindow
 
 _ZOOM = 1.6
-_CUE_TITLES = {"louder": "Louder voice", "female": "Female voice", "male": "Male voice"}
 
 
 def specs(window: "MainWindow") -> dict[str, Spec]:
@@ -174,7 +180,7 @@ def _decode(window: "MainWindow") -> dict[str, Spec]:
     }  # fmt: skip
     cues = {
         f"target.{cue}": Spec(
-            _CUE_TITLES[cue], "", partial(commands.choose_talker, role="target", who=cue),
+            CUE_TITLES[cue], "", partial(commands.choose_talker, role="target", who=cue),
             lambda d: d.settings.method != "plain",
             checked=partial(lambda c: setting("target") == c and not setting("candidates"), cue),
             group="target",

@@ -11,6 +11,7 @@ from sfd_engine.methods.result import BACKGROUND, TARGET, Result
 from sfd_gui import commands
 from sfd_gui.changes import word_changes
 from sfd_gui.document import LONG_S, Document
+from sfd_gui.glimpse import glimpse, glimpse_frames
 from sfd_gui.jobs import Job, delayed, describe
 from sfd_gui.measures import Measures, Preview, measure
 from sfd_gui.regions import Region
@@ -28,6 +29,7 @@ class Decoding(QObject):
         self._workspace, self._jobs = workspace, workspace.jobs
         self._sessions, self._whisper = Sessions(), WhisperSession()
         self._asked: Edits | None = None
+        self._preparing: Job | None = None
         self._measured: tuple[Outcome, Result, float] | None = None
         self._previewed: Region | None = None
         self._preview_timer = delayed(self, _PREVIEW_AFTER_MS, self._preview)
@@ -73,9 +75,15 @@ class Decoding(QObject):
         self._workspace.notify(Notice("Every fragment has been forced: none is left in doubt."))
 
     def _follow_edits(self) -> None:
-        document = self._workspace.document
-        if document is not None and self._asked and document.edits.decodes_like(self._asked):
-            return
+        document, asked = self._workspace.document, self._asked
+        if document is not None and asked is not None:
+            edits = document.edits
+            same_session = edits.sound is asked.sound and edits.settings == asked.settings
+            # Cancelling a method's preparation would lose it, so a click waits for its end.
+            if edits.decodes_like(asked) or (
+                same_session and self._preparing in self._jobs.decoding.jobs
+            ):
+                return
         self._jobs.whisper.cancel()
         self._jobs.decoding.cancel()
         self._asked = document.edits if document else None
@@ -87,18 +95,34 @@ class Decoding(QObject):
             document.set_outcome(replace(stored, edits=edits))
         if document.outcome is not None and document.finished:
             self._find_automatic(document, document.outcome)
-            return
+        else:
+            self._decode(document, edits)
+
+    def _decode(self, document: Document, edits: Edits) -> None:
+        frames = glimpse_frames(edits, document.view_s[0])
 
         def work(job: Job) -> Outcome:
-            early = partial(job.post, document.set_outcome)
-            return self._sessions.get(edits.sound, edits.settings).decode(
-                edits, job.progress, early
-            )
+            def early(outcome: Outcome) -> None:
+                if outcome.result.decoded_frames >= (frames.stop if frames else 0):
+                    job.post(self._partly_decoded, document, outcome)
+
+            session = self._sessions.get(edits.sound, edits.settings)
+            if frames and not session.prepared:
+                job.post(setattr, self, "_preparing", job)
+                job.post(document.set_outcome, glimpse(edits, frames, job.check))
+            return session.decode(edits, job.progress, early)
 
         self._jobs.decoding.submit("Decoding", work, partial(self._decoded, document), self._failed)
 
+    def _partly_decoded(self, document: Document, outcome: Outcome) -> None:
+        document.set_outcome(outcome)
+        self._preparing = None
+        self._follow_edits()
+
     def _decoded(self, document: Document, outcome: Outcome) -> None:
-        if outcome.edits.settings.whisper:
+        if not outcome.edits.decodes_like(document.edits):
+            self.restart()
+        elif outcome.edits.settings.whisper:
             self._transcribe(document, outcome)
         else:
             document.set_outcome(outcome)

@@ -22,6 +22,7 @@ METHOD_HELP = {
     "speaker-weighted": "Heck and Mao's decoder, which discounts the other talker's frames",
     "plain": "An ordinary recogniser that takes no notice of the second talker",
 }
+CUE_TITLES = {"louder": "Louder voice", "female": "Female voice", "male": "Male voice"}
 TALKER_TITLES = ("Target", "Other")
 NEEDS_SOURCES = "needs the clean sources (File ▸ Attach sources)"
 

@@ -19,7 +19,8 @@ from sfd_gui.sound import Sound
 from sfd_gui.state import Edits, Outcome, Spoken
 
 LONG_S = 20.0
-_FIRST_VIEW_S = 8.0
+OVERVIEW_S = 10.0  # a longer recording opens on its start, under an overview strip
+_FIRST_VIEW_S = 5.0
 _CLOSEST_VIEW_S = 0.05
 _ECHO_MS = 50  # an answer that comes sooner is painted together with the edit
 _GRACE_MS = 200  # and one that comes sooner than this should not make the picture flicker
@@ -55,7 +56,7 @@ class Document(QObject):
         self._settled: Result | None = None
 
         whole_s = self.duration_s
-        self.view_s = (0.0, whole_s if whole_s <= LONG_S else _FIRST_VIEW_S)
+        self.view_s = (0.0, whole_s if whole_s <= OVERVIEW_S else _FIRST_VIEW_S)
         self.selection_s: tuple[float, float] | None = None
         self.word: Spoken | None = None
         self.highlight: Region | None = None

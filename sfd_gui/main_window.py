@@ -115,7 +115,6 @@ class MainWindow(QMainWindow):
         )
         self.comparison = ComparisonPanel(workspace, self.comparing, theme)
         self.tabs = QTabWidget()
-        self.tabs.setDocumentMode(True)
         self.tabs.addTab(_scrolling(self.layers), "Layers")
         self.tabs.addTab(_scrolling(self.settings), "Settings")
         self._dock("recordings", "Recordings", self.recordings, _Area.LeftDockWidgetArea)

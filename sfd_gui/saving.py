@@ -14,6 +14,7 @@ from sfd_gui.dialogs.prompts import ask, choose_output, complain
 from sfd_gui.display import TALKER_TITLES
 from sfd_gui.document import Document
 from sfd_gui.jobs import Job, describe
+from sfd_gui.widgets import sentence
 from sfd_gui.workspace import Notice, Workspace
 
 Then = Callable[[], object]
@@ -109,11 +110,10 @@ class Saving:
         def failed(error: Exception) -> None:
             if isinstance(error, NeedsSaving):
                 save = partial(self.save, document, partial(self.copy_command, document))
-                reason = describe(error)
                 ask(
                     self._window,
                     "Save the analysis first?",
-                    f"{reason[0].upper()}{reason[1:]}.",
+                    sentence(describe(error)),
                     {"Save": save},
                 )
             else:

@@ -31,6 +31,10 @@ class Session:
         self._automatic: Result | None = None
         self._index: FragmentIndex | None = None
 
+    @property
+    def prepared(self) -> bool:
+        return self._index is not None
+
     def decode(
         self, edits: Edits, progress: Progress, early: Callable[[Outcome], None] | None = None
     ) -> Outcome:

@@ -26,6 +26,7 @@ class Colours:
     text: str
     muted: str
     faint: str
+    outline: float  # the most that a black hairline may darken
     accent: str
     target: str
     other: str
@@ -53,6 +54,7 @@ DARK = Colours(
     text="#e4e6eb",
     muted="#9aa1af",
     faint="#666d7a",
+    outline=1.0,
     accent="#6f7fe8",
     target="#ffa026",
     other="#469fff",
@@ -76,6 +78,7 @@ LIGHT = Colours(
     text="#1c1f26",
     muted="#5b6270",
     faint="#9a9fab",
+    outline=0.4,
     accent="#4d5bd0",
     target="#d96a00",
     other="#1268c9",
@@ -85,7 +88,7 @@ LIGHT = Colours(
     false_alarm="#e0157a",
     left_out="#c3c7d1",
     pitches=("#8435d6", "#4f8f00"),
-    changed="#f5c400",
+    changed="#e6b400",
     warning="#8a6100",
     error="#c62828",
 )
@@ -103,6 +106,7 @@ QDockWidget::title {{ background: {panel}; padding: 6px 10px 2px 10px; }}
 QListWidget#recordings {{ background: transparent; border: none; outline: none; }}
 QListWidget#recordings::item {{ padding: 3px 4px; border-radius: 4px; }}
 QListWidget#recordings::item:selected {{ background: {accent}; color: white; }}
+QTreeWidget::item {{ padding: 2px 5px; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {border}; }}
 QTabBar::tab {{ padding: 6px 14px; color: {muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
@@ -124,6 +128,7 @@ QScrollBar::handle:vertical {{ margin: 2px; min-height: 24px; border-radius: 2px
     background: {faint}; }}
 QScrollBar::add-line:vertical, QScrollBar::sub-line:vertical {{ height: 0; }}
 QScrollBar::add-page:vertical, QScrollBar::sub-page:vertical {{ background: transparent; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QLabel[role="heading"], QLabel[role="note"] {{ color: {muted}; }}
 QLabel[role="warning"] {{ color: {warning}; }}
 QLabel[role="error"] {{ color: {error}; }}

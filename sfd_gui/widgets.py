@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 from PyQt6.QtCore import QSignalBlocker, Qt, pyqtSignal
 from PyQt6.QtGui import QWheelEvent
@@ -35,6 +36,10 @@ def label(text: str = "", role: str = "", rich: bool = False) -> QLabel:
     made.setWordWrap(True)
     made.setProperty("role", role)
     return made
+
+
+def sentence(phrase: str) -> str:
+    return f"{phrase[:1].upper()}{phrase[1:].rstrip('.')}."
 
 
 def heading(text: str) -> QLabel:
@@ -101,7 +106,7 @@ class Choice(QComboBox):
         self.activated.connect(lambda index: self.chosen.emit(self._entries[index][1]))
 
     @property
-    def value(self) -> object:
+    def value(self) -> Any:
         return self._entries[self.currentIndex()][1]
 
     def offer(self, entries: Sequence[tuple[str, object]]) -> None:

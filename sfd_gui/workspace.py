@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtCore import QObject, QSettings, pyqtSignal
+from PyQt6.QtCore import QObject, QSettings, Qt, pyqtSignal
 
 from sfd_engine.bundled import resource
 from sfd_engine.methods.settings import Settings
@@ -64,7 +64,9 @@ class Workspace(QObject):
 
     def add(self, document: Document, show: bool = True) -> None:
         self.documents.append(document)
-        document.undo_stack.cleanChanged.connect(self.listed)
+        # Queued, because a stack also signals while it is being destroyed.
+        for signal in (document.undo_stack.indexChanged, document.undo_stack.cleanChanged):
+            signal.connect(self.listed, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
         for profile in (document.settings.target, document.settings.masker):
             if isinstance(profile, Profile):
                 self.add_profile(profile)

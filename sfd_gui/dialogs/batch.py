@@ -19,10 +19,10 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from sfd_engine.methods.settings import METHODS, Settings
+from sfd_engine.methods.settings import CUES, METHODS, Settings
 from sfd_engine.storage import write_text
 from sfd_gui.dialogs.prompts import choose_files, choose_folder, choose_output, file_filter
-from sfd_gui.display import METHOD_TITLES
+from sfd_gui.display import CUE_TITLES, METHOD_TITLES
 from sfd_gui.document import Document
 from sfd_gui.jobs import Job, describe
 from sfd_gui.panels.table import SCORE_COLUMNS, Table, TableRow, score_cells
@@ -40,6 +40,7 @@ _COLUMNS = {
     "Reference": "From the corpus, or from a .txt beside the file with a line for each talker",
     **SCORE_COLUMNS,
 }
+_MASK_COLUMNS = range(4, len(_COLUMNS))
 
 
 class BatchDialog(QDialog):
@@ -57,10 +58,20 @@ class BatchDialog(QDialog):
         self.method = Choice([(METHOD_TITLES[method], method) for method in METHODS])
         self.method.setMinimumContentsLength(13)
         self.method.show_value(workspace.fresh_settings().method)
+        self.target = Choice()
+        self.target.setMinimumContentsLength(10)
+        self.target.setToolTip("The target in each file of a folder. A list names its own.")
+        self._offer_targets()
+        workspace.listed.connect(self._offer_targets)
+        self.source.textChanged.connect(
+            lambda text: self.target.setEnabled(not text.endswith(".tsv"))
+        )
         self.start, self.cancel = QPushButton("Run"), QPushButton("Cancel")
         self.save, folder, listed = map(QPushButton, ("Save table…", "Folder…", "List…"))
         self.progress = QProgressBar()
-        self.status = label("The other settings are the main window's.", "note")
+        self.status = label(
+            "The recogniser and the papers' settings are the main window's.", "note"
+        )
         self.table = Table(_COLUMNS, wide=(1, 2))
         self.table.setSortingEnabled(True)
         self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
@@ -68,7 +79,7 @@ class BatchDialog(QDialog):
         self.summary.setReadOnly(True)
         self.summary.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.summary.setPlaceholderText("The figures of “sfd evaluate” appear here.")
-        self._lay_out([self.source, folder, listed, self.method, self.start])
+        self._lay_out([self.source, folder, listed, self.method, self.target, self.start])
 
         lists = file_filter("Mixture lists", [".tsv"])
         folder.clicked.connect(
@@ -104,6 +115,12 @@ class BatchDialog(QDialog):
         for button in self.findChildren(QPushButton):
             button.setAutoDefault(False)
 
+    def _offer_targets(self) -> None:
+        chosen = self.target.value if self.target.count() else CUES[0]
+        profiles = [(profile.name, profile) for profile in self._workspace.profiles]
+        self.target.offer([*((CUE_TITLES[cue], cue) for cue in CUES), *profiles])
+        self.target.show_value(chosen)
+
     def show_source(self, path: Path) -> None:
         self.source.setText(str(path))
 
@@ -111,12 +128,14 @@ class BatchDialog(QDialog):
         if self._worker.jobs or not self.source.text().strip():
             self.source.setFocus()
             return
-        source, document = Path(self.source.text().strip()).expanduser(), self._workspace.document
-        settings = replace(self._workspace.fresh_settings(), method=str(self.method.value))
-        if document is not None and source.is_dir():  # a list names each row's target itself
-            settings = replace(
-                settings, target=document.settings.target, masker=document.settings.masker
-            )
+        source, settings = (
+            Path(self.source.text().strip()).expanduser(),
+            self._workspace.fresh_settings(),
+        )
+        target = self.target.value if source.is_dir() else CUES[0]
+        settings = replace(settings, method=self.method.value, target=target)
+        for column in _MASK_COLUMNS:  # only a list has the clean sources
+            self.table.setColumnHidden(column, source.is_dir())
         self._settings, self._rows = settings, []
         self.table.clear()
         self.summary.clear()

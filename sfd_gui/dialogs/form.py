@@ -27,7 +27,6 @@ class FormDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self.setMinimumWidth(560)
         self._worker = worker
         self._job: Job | None = None
         self.about = label(about, "note")
@@ -44,6 +43,7 @@ class FormDialog(QDialog):
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
         layout.setSpacing(12)
+        layout.addStrut(66 * self.fontMetrics().horizontalAdvance("n"))
         layout.addWidget(self.about)
         layout.addLayout(self.form)
         layout.addStretch()

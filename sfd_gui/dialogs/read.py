@@ -26,7 +26,6 @@ class ReadDialog(FormDialog):
         super().__init__(
             parent, workspace.jobs.reading, f"Open {path.name}", _about(path, info), "Open"
         )
-        self.setMinimumWidth(440)
         self._workspace, self._path, self._raw = workspace, path, info is None
         self.rate = SpinBox(1000, 384000, 1000, "Hz")
         self.rate.setValue(8000)

@@ -15,7 +15,7 @@ from sfd_gui.workspace import Workspace
 
 def use_whisper(parent: QWidget, workspace: Workspace, document: Document, ask: bool) -> None:
     """Unless told to `ask`, take the model of last time if it is still here."""
-    from sfd_engine import whisper
+    import sfd_engine.whisper as whisper
 
     last = workspace.preferences.value("whisper", "", str)
     if not whisper.is_installed():
@@ -37,7 +37,7 @@ def _choose(document: Document, model: str) -> None:
 
 class WhisperDialog(FormDialog):
     def __init__(self, parent: QWidget, workspace: Workspace, document: Document) -> None:
-        from sfd_engine import whisper
+        import sfd_engine.whisper as whisper
 
         about = (
             "Whisper transcribes any words, from each talker's separated audio, so your labels "
@@ -76,7 +76,7 @@ class WhisperDialog(FormDialog):
         model = str(folder.absolute() if folder else self.model.value)
 
         def work(job: Job) -> None:
-            from sfd_engine import whisper
+            import sfd_engine.whisper as whisper
 
             if not whisper.is_downloaded(model):
                 whisper.download(model, job.progress)

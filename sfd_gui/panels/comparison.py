@@ -29,7 +29,6 @@ class ComparisonPanel(QWidget):
         self.table = Table(_COLUMNS, wide=(1, 2))
         self.table.addTopLevelItems([TableRow(method) for method in METHODS])
         self.table.setSelectionMode(Table.SelectionMode.NoSelection)
-        self.table.setFixedHeight(round(self.fontMetrics().height() * 7.6) + 12)
         self.table.itemClicked.connect(self._show_below)
         self.table.itemDoubleClicked.connect(self._show_above)
         layout = QVBoxLayout(self)
@@ -50,6 +49,7 @@ class ComparisonPanel(QWidget):
     def showEvent(self, event: QShowEvent | None) -> None:
         self._comparing.want("table", METHODS)
         self._refresh()
+        self.table.setFixedHeight(self.table.viewportSizeHint().height() + 4)
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         self._comparing.want("table", ())

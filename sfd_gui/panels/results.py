@@ -28,8 +28,9 @@ class ResultsPanel(QWidget):
         self.scores, self.fragment = label(rich=True), label(rich=True)
         self.scores.linkActivated.connect(lambda name: actions[name].trigger())
         self.fragment.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.fragment.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 8)
+        self.fragment.setFixedHeight(6 * self.fontMetrics().lineSpacing() + 8)
         self._fragment_heading = heading("")
+        self._fragment_heading.setTextFormat(Qt.TextFormat.RichText)
         self.forced = label(role="note")
         self.buttons: dict[str, QPushButton] = {}
         buttons = QHBoxLayout()
@@ -107,11 +108,13 @@ class ResultsPanel(QWidget):
         document = self._workspace.document
         region = document.inspected if document else None
         in_focus = document is not None and region is not None and document.hovered is None
-        self._fragment_heading.setText(
-            f"FRAGMENT {'IN FOCUS' if in_focus else 'UNDER THE POINTER'}"
-        )
+        swatch = f"<span style='color:{self._theme.colours.changed}'>■</span>"
+        where = f"IN FOCUS {swatch}" if in_focus else "UNDER THE POINTER"
+        self._fragment_heading.setText(f"FRAGMENT {where}")
         if document is None or document.result is None or region is None:
             about = "Point at the spectrogram to inspect a fragment, and Shift-click to hear it."
+            if document and document.outcome and not document.outcome.index.count:
+                about = "There are no fragments in this result."
             self.fragment.setText(f"<span style='color:{self._theme.colours.muted}'>{about}</span>")
         else:
             self.fragment.setText(self._table(self._facts(document, document.result, region)))
@@ -124,7 +127,7 @@ class ResultsPanel(QWidget):
         facts = [("Time", f"{start}–{end} s"), ("Band", f"{band_hz[0]:.0f}–{band_hz[-1]:.0f} Hz")]
         if pitch_hz := median_pitch_hz(result, region.frames, region.cells):
             facts[1] = ("Band, pitch", f"{facts[1][1]}, {pitch_hz:.0f} Hz")
-        facts.append(("Label", _label(document, result, region)))
+        facts += _label(document, result, region)
         preview = document.preview
         if preview and region.same_as(preview.region) and self._workspace.display.words:
             phrases = [
@@ -136,17 +139,25 @@ class ResultsPanel(QWidget):
         return facts
 
 
-def _label(document: Document, result: Result, region: Region) -> str:
+def _label(document: Document, result: Result, region: Region) -> list[tuple[str, str]]:
     forced = region.values(document.edits.forced)
     for value, name in ((TARGET, "target"), (BACKGROUND, "background")):
         if (forced == value).all() and not document.showing_automatic:
-            return f"{name}, forced"
-    share = float(region.values(result.soft_mask).mean())
+            return [("Label", f"{name}, forced")]
+    shares = region.values(result.soft_mask)
+    share, outcome = float(shares.mean()), document.outcome
     name = "target" if share > 0.5 else "background"
-    outcome = document.outcome
-    if outcome and np.any(outcome.followers(region.frames) & region.cells):
-        return f"{name}, followed"
-    return f"{name}, {max(share, 1 - share):.0%} sure"
+    if (
+        outcome
+        and not document.showing_automatic
+        and outcome.followers(region.frames)[region.cells].any()
+    ):
+        name += ", followed"
+    confidence = f"{max(share, 1 - share):.0%}"
+    if result.doubt is not None and np.isin(shares, (0, 1)).all():  # the search's labels are hard
+        rank = 1 + np.count_nonzero(result.doubt[1:] > result.doubt[region.fragment])
+        confidence = f"doubt ranks {rank} of {len(result.doubt) - 1}"
+    return [("Label", name), ("Confidence", confidence)]
 
 
 def _forced(document: Document) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PyQt6.QtCore import QSignalBlocker
-from PyQt6.QtWidgets import QCheckBox, QFormLayout, QPushButton, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from sfd_engine.methods.settings import Settings
 from sfd_gui import commands
@@ -97,9 +97,10 @@ class SettingsPanel(QWidget):
             )
             choice.chosen.connect(lambda value: change(value))
             row = QWidget()
-            form = QFormLayout(row)
-            form.setContentsMargins(0, 0, 0, 0)
-            form.addRow(label(about["label"]), choice)
+            line = QHBoxLayout(row)
+            line.setContentsMargins(0, 0, 0, 0)
+            line.addWidget(label(about["label"]), 1)
+            line.addWidget(choice)
             return row
         limits = (about["low"], about["high"], about["step"], about.get("unit", ""))
         number = self.controls[field.name] = NumberControl(about["label"], default, *limits)

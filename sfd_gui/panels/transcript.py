@@ -11,7 +11,7 @@ from sfd_gui.display import TALKER_TITLES
 from sfd_gui.document import Document
 from sfd_gui.jobs import delayed
 from sfd_gui.theme import Theme
-from sfd_gui.widgets import label
+from sfd_gui.widgets import label, sentence
 from sfd_gui.workspace import Workspace
 
 _MOST_WORDS = 24
@@ -84,7 +84,7 @@ class TranscriptPanel(QWidget):
     def _why_empty(self, document: Document, talker: int) -> str:
         if not document.finished:
             return "…"
-        if talker and document.settings.method != "learned" and not document.settings.whisper:
+        if talker and document.outcome and not document.outcome.index.count:
             return "no words (this method hears only the target)"
         return "no words"
 
@@ -114,7 +114,7 @@ class TranscriptPanel(QWidget):
         )
         if result.choice.close_call and not result.choice.no_match:
             lines.append(f"<span style='color:{warning}'>A close call: X swaps the talkers.</span>")
-        return "<br>".join([*lines, *map(self._aside, result.notes)])
+        return "<br>".join([*lines, *(self._aside(sentence(note)) for note in result.notes)])
 
     def _aside(self, text: str) -> str:
         return f"<span style='color:{self._theme.colours.muted}'>{escape(text)}</span>"

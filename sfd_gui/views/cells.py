@@ -47,6 +47,13 @@ def frequency_ticks(axes: Axes) -> Ticks:
     return ticks
 
 
+def pitch_keys(subject: Subject, method: str | None, shape: str) -> list[Key]:
+    result = subject.result(method)
+    clustered = result is not None and result.settings.method == "fragment"
+    names = ("low pitch", "high pitch") if clustered else ("pitch 1", "pitch 2")
+    return [Key(*each, shape) for each in zip(names, subject.colours.pitches, strict=True)]
+
+
 class CellLane(Lane):
     """The level of each cell under a tint."""
 
@@ -122,11 +129,14 @@ class LayeredLane(CellLane):
             title += f", with the a priori {result.settings.a_priori}"
         if self.method is None and subject.document.showing_automatic:
             title += ", without your labels"
+        if result.decoded_frames < len(result.forced):
+            title += ", so far"
         return f"{title} (outdated)" if subject.document.looks_outdated else title
 
     def keys(self, subject: Subject) -> list[Key]:
         colours, layers, keys = subject.colours, self.layers(subject), []
-        if "labelling" in layers:
+        result = subject.result(self.method)
+        if "labelling" in layers and result is not None:
             keys += [Key("target", colours.target), Key("background", colours.other)]
             keys.append(Key("neither", colours.nobody))
             if subject.document.has_forced and not subject.document.showing_automatic:
@@ -135,13 +145,17 @@ class LayeredLane(CellLane):
                     keys.append(Key("followed", colours.ink, "dots"))
         if "harmonic" in layers or "pitch" in layers:
             shape = "fill" if "harmonic" in layers else "line"
-            keys += [Key(f"pitch {i + 1}", name, shape) for i, name in enumerate(colours.pitches)]
+            keys += pitch_keys(subject, self.method, shape)
         if "watershed" in layers or "onset_groups" in layers:
-            keys.append(Key("inharmonic fragments", "", "assorted"))
+            keys.append(Key("watershed fragments", "", "assorted"))
+        if keys and "labelling" not in layers:
+            keys.append(Key("the rest", colours.nobody))
         if "a_priori" in layers:
             keys.append(Key("a priori mask (clean sources)", colours.miss, "line"))
         if "weights" in layers:
             keys.append(Key("discounted", colours.left_out))
+        if result is not None and result.decoded_frames < len(result.forced):
+            keys.append(Key("to come", colours.muted, "hatch"))
         if self.y_range(subject)[1] > BAND[1] + 1:
             keys.append(Key("not analysed", colours.left_out))
         return keys
@@ -225,7 +239,7 @@ def _draw_lines(
         for name in ("outlines", "watershed", "onset_groups"):
             if name in layers:
                 numbers = result.fragments if name == "outlines" else getattr(result.layers, name)
-                line = hairline(colour(colours.canvas, layers[name]), axes)
+                line = hairline(colour("black", colours.outline * layers[name]), axes)
                 painter.strokePath(outline(axes, columns, numbers[frames]), line)
     if "a_priori" in layers:
         path = outline(axes, columns, a_priori_cells(subject, frames))

@@ -6,7 +6,7 @@ import numpy as np
 from PyQt6.QtGui import QPainter
 
 from sfd_engine.features.grid import GRID
-from sfd_gui.views.cells import BAND, frequency_ticks
+from sfd_gui.views.cells import BAND, frequency_ticks, pitch_keys
 from sfd_gui.views.lane import Lane, Subject, Ticks
 from sfd_gui.views.legend import Key
 from sfd_gui.views.painting import Axes, clock, colour_image, curve, draw_image, pen, rgb
@@ -31,7 +31,7 @@ class CorrelogramLane(Lane):
         colours, result = subject.colours, subject.document.result
         keys = [Key("autocorrelation", colours.hit), Key("summary", colours.accent, "line")]
         if result is not None and result.layers.pitch_hz is not None:
-            keys += [Key(f"pitch {i + 1}", name, "line") for i, name in enumerate(colours.pitches)]
+            keys += pitch_keys(subject, None, "line")
         return keys
 
     def inputs(self, subject: Subject) -> object:

@@ -4,11 +4,9 @@ import numpy as np
 from PyQt6.QtGui import QPainter
 
 from sfd_engine.basics import Array
-from sfd_gui.theme import colour
 from sfd_gui.views.lane import Lane, Subject, Ticks, draw_note
 from sfd_gui.views.legend import Key
 from sfd_gui.views.painting import (
-    LEFT,
     Axes,
     Columns,
     colour_image,
@@ -21,6 +19,7 @@ from sfd_gui.views.painting import (
 )
 
 _SAMPLED_FRAMES = 2000  # enough to choose the scale of an axis
+_STRIP = 0.17  # of the height of the score
 
 
 def _sampled(values: Array) -> Array:
@@ -41,6 +40,9 @@ def _fill_steps(
     table = np.array([[0, 0, 0, 0], [*rgb(name), 90]], np.uint8)
     image = table_image((heights[:, None] > levels).view(np.uint8), table)
     draw_image(painter, axes, image, axes.box(*columns.span_s, base, axes.high), smooth=False)
+
+
+def _draw_steps(painter: QPainter, axes: Axes, columns: Columns, heights: Array, name: str) -> None:
     x = np.repeat(axes.xs(columns.edges_s(np.arange(len(heights) + 1))), 2)[1:-1]
     painter.strokePath(curve(x, np.repeat(axes.ys(heights), 2)), hairline(name, axes))
 
@@ -91,13 +93,19 @@ class CountsLane(Lane):
     def draw(self, painter: QPainter, subject: Subject, axes: Axes) -> None:
         columns = subject.columns(axes)
         for key, numbers in self._series(subject):
-            _fill_steps(painter, axes, columns, _counts(numbers[columns.frames]), 0, key.colour)
+            counts = _counts(numbers[columns.frames])
+            _fill_steps(painter, axes, columns, counts, 0, key.colour)
+            _draw_steps(painter, axes, columns, counts, key.colour)
+
+
+def _strips(subject: Subject) -> tuple[str, ...]:
+    return ("found", "true") if subject.document.recording.sources else ("found",)
 
 
 class ScoreLane(Lane):
     """Heck and Mao's speaker score and weights, over strips that say whose each frame is."""
 
-    unit = "Score (nats)"
+    unit = "nats"
     method = "speaker-weighted"
 
     def _source(self, subject: Subject) -> str | None:
@@ -105,14 +113,15 @@ class ScoreLane(Lane):
         return None if own else self.method
 
     def title(self, subject: Subject) -> str:
-        return "Speaker score"
+        sources = subject.document.recording.sources
+        return "Speaker score (“true” is from the clean sources)" if sources else "Speaker score"
 
     def keys(self, subject: Subject) -> list[Key]:
         colours = subject.colours
         return [
             Key("score", colours.text, "line"),
-            Key("threshold θ", colours.warning, "line"),
-            Key("weight, 0 to 1", colours.accent),
+            Key("θ", colours.warning, "line"),
+            Key("weight", colours.accent),
             Key("target", colours.target),
             Key("background", colours.other),
         ]
@@ -128,14 +137,17 @@ class ScoreLane(Lane):
 
     def y_range(self, subject: Subject) -> tuple[float, float]:
         low, high = self._score_range(subject)
-        strips = 2 if subject.document.recording.sources else 1
-        return low - 0.13 * strips * (high - low), high
+        return low - _STRIP * len(_strips(subject)) * (high - low), high
 
     def ticks(self, subject: Subject, axes: Axes) -> Ticks:
         low, high = self._score_range(subject)
         step = next((s for s in (0.5, 1, 2, 5, 10, 20) if axes.y(0) - axes.y(s) > 22), 50)
         values = np.arange(np.ceil(low / step), high / step) * step + 0.0
-        return [(value, f"{value:g}".replace("-", "−")) for value in values.tolist()]
+        clear = [value for value in values.tolist() if axes.y(low) - axes.y(value) > 7]
+        return [(value, f"{value:g}".replace("-", "−")) for value in clear] + [
+            (low - (row + 0.55) * _STRIP * (high - low), name)
+            for row, name in enumerate(_strips(subject))
+        ]
 
     def draw(self, painter: QPainter, subject: Subject, axes: Axes) -> None:
         document, colours = subject.document, subject.colours
@@ -151,24 +163,16 @@ class ScoreLane(Lane):
         heights = low + weights[columns.frames] * (high - low) * 0.97
         _fill_steps(painter, axes, columns, heights, low, colours.accent)
 
-        strips = {"decoded": weights[columns.frames] > 0.5}
+        strips = [weights[columns.frames] > 0.5]
         measures = document.measures
-        if measures is not None and measures.a_priori_frames is not None:
-            strips["a priori (clean sources)"] = measures.a_priori_frames[columns.frames]
+        if document.recording.sources and measures and measures.a_priori_frames is not None:
+            strips.append(measures.a_priori_frames[columns.frames])
         table = np.array([rgb(colours.other), rgb(colours.target)])
-        depth = (low - axes.low) / len(strips)
-        font = painter.font()
-        font.setPixelSize(max(7, min(11, round(axes.y(0) - axes.y(depth)) - 4)))
-        painter.setFont(font)
-        for row, (name, owned) in enumerate(strips.items()):
+        depth = _STRIP * (high - low)
+        for row, owned in enumerate(strips):
             box = axes.box(*columns.span_s, low - (row + 1) * depth, low - row * depth)
-            box.adjust(0, 1, 0, 0)
-            draw_image(painter, axes, colour_image(table.take(owned[:, None], 0)), box, False)
-            box.setLeft(axes.rect.left())
-            box.setWidth(painter.fontMetrics().horizontalAdvance(name) + 10)
-            painter.fillRect(box, colour(colours.canvas, 0.7))
-            painter.setPen(pen(colours.text))
-            painter.drawText(box.adjusted(5, 0, 0, 0), LEFT, name)
+            image = colour_image(table.take(owned[:, None], axis=0))
+            draw_image(painter, axes, image, box.adjusted(0, 2, 0, 0), smooth=False)
 
         threshold = result.settings.weighting.threshold
         line = axes.box(axes.start_s, axes.end_s, threshold, threshold)

@@ -10,7 +10,8 @@ from sfd_engine.basics import Array
 from sfd_engine.methods.result import Result
 from sfd_gui.display import METHOD_TITLES, Display
 from sfd_gui.document import Document
-from sfd_gui.theme import Colours
+from sfd_gui.state import Spoken
+from sfd_gui.theme import PAPER, Colours
 from sfd_gui.views.legend import Key
 from sfd_gui.views.painting import CENTRE, Axes, Columns, pen
 
@@ -28,6 +29,11 @@ class Subject:
     @cached_property
     def ratemap(self) -> Array:
         return self.document.sound.scene.ratemap
+
+    @property
+    def changed_words(self) -> frozenset[Spoken]:
+        """They mean nothing to the reader of a figure."""
+        return frozenset() if self.colours is PAPER else self.document.changed_words
 
     def columns(self, axes: Axes) -> Columns:
         return Columns.visible(axes, self.document.sound.loudness)

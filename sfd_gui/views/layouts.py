@@ -3,7 +3,7 @@
 from functools import cache
 
 from sfd_gui.display import A_PRIORI_VIEWS, NEEDS_SOURCES, SECOND_VIEWS
-from sfd_gui.document import LONG_S
+from sfd_gui.document import OVERVIEW_S
 from sfd_gui.views.cells import APrioriLane, ComparisonLane, LayeredLane
 from sfd_gui.views.correlogram import CorrelogramLane
 from sfd_gui.views.curves import CountsLane, ScoreLane
@@ -24,10 +24,10 @@ _SECOND: dict[str, Lane] = {
 FIGURE_2 = (
     (
         LayeredLane({"level": 1}, "fragment", "Mixed speech"),
-        LayeredLane({"level": 0.8, "watershed": 1}, "fragment", "Inharmonic fragments"),
+        LayeredLane({"level": 1, "watershed": 1}, "fragment", "Inharmonic fragments"),
     ),
     (
-        LayeredLane({"level": 0.8, "harmonic": 1}, "fragment", "Harmonic regions", stretch=1.11),
+        LayeredLane({"level": 1, "harmonic": 1}, "fragment", "Harmonic regions", stretch=1.11),
         CountsLane("fragment", ("before",), stretch=0.5),
         CountsLane("fragment", ("after",), stretch=0.5),
     ),
@@ -46,7 +46,7 @@ def _unavailable(view: str) -> Lane:
 
 def window_lanes(subject: Subject, for_print: bool = False) -> list[Lane]:
     document, display = subject.document, subject.display
-    lanes: list[Lane] = [OVERVIEW] if document.duration_s > LONG_S and not for_print else []
+    lanes: list[Lane] = [OVERVIEW] if document.duration_s > OVERVIEW_S and not for_print else []
     lanes += [WAVEFORM, WORDS, MAIN] if display.words or not for_print else [WAVEFORM, MAIN]
     view = display.second_view
     if view in A_PRIORI_VIEWS and not document.recording.sources:

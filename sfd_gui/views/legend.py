@@ -4,21 +4,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QFontMetricsF, QPainter
+from PyQt6.QtGui import QBrush, QColor, QFontMetricsF, QPainter
 
 from sfd_gui.theme import Colours
 from sfd_gui.views.painting import LEFT, pen
 
 _SWATCH = 11
 _GAP = 13
-#: The colours that tell neighbouring fragments apart.
-ASSORTED = tuple(
-    QColor.fromHsvF(i * 0.382 % 1, 0.62, 0.92 - i % 2 * 0.16).name() for i in range(13)
-)
+#: They tell neighbouring fragments apart, and keep clear of the talkers' and pitches' hues.
+ASSORTED = ("#e8505b", "#17b8b0", "#d9bd1e", "#f07ab8", "#a9714b", "#62c9e0", "#b8325f")
 
 
 class Key(NamedTuple):
-    """`shape` is fill, frame, line, dashes, dots, diamond or assorted."""
+    """`shape` is fill, frame, line, dashes, dots, hatch, diamond or assorted."""
 
     text: str
     colour: str
@@ -50,19 +48,19 @@ def row_height(metrics: QFontMetricsF) -> float:
 
 
 def draw(
-    painter: QPainter, rect: QRectF, title: str, keys: Sequence[Key], colours: Colours
+    painter: QPainter, width: float, title: str, keys: Sequence[Key], colours: Colours
 ) -> None:
     metrics = QFontMetricsF(painter.font())
     height = row_height(metrics)
     painter.setPen(pen(colours.text))
-    shown = metrics.elidedText(title, Qt.TextElideMode.ElideRight, rect.width())
-    painter.drawText(QRectF(0, 0, rect.width(), height), LEFT, shown)
+    shown = metrics.elidedText(title, Qt.TextElideMode.ElideRight, width)
+    painter.drawText(QRectF(0, 0, width, height), LEFT, shown)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for key, (row, left) in zip(keys, place(title, keys, rect.width(), metrics), strict=True):
+    for key, (row, left) in zip(keys, place(title, keys, width, metrics), strict=True):
         top = row * height
         _swatch(painter, QRectF(left, top + (height - _SWATCH) / 2, _SWATCH, _SWATCH), key)
         painter.setPen(pen(colours.muted))
-        painter.drawText(QRectF(left + _SWATCH + 5, top, rect.width(), height), LEFT, key.text)
+        painter.drawText(QRectF(left + _SWATCH + 5, top, width, height), LEFT, key.text)
 
 
 def draw_diamond(painter: QPainter, centre: QPointF, colour: str) -> None:
@@ -87,6 +85,8 @@ def _swatch(painter: QPainter, box: QRectF, key: Key) -> None:
         case "dots":
             for x, y in ((0, 0), (8, 0), (4, 4), (0, 8), (8, 8)):
                 painter.fillRect(QRectF(box.x() + x, box.y() + y, 2.2, 2.2), QColor(key.colour))
+        case "hatch":
+            painter.fillRect(box, QBrush(QColor(key.colour), Qt.BrushStyle.BDiagPattern))
         case "diamond":
             draw_diamond(painter, box.center(), key.colour)
         case "assorted":

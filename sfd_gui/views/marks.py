@@ -10,7 +10,18 @@ from sfd_engine.methods.result import BACKGROUND, FREE, TARGET
 from sfd_gui.regions import Region, patches
 from sfd_gui.theme import colour
 from sfd_gui.views.lane import Subject
-from sfd_gui.views.painting import CENTRE, Axes, Columns, hairline, outline, pen, segments
+from sfd_gui.views.painting import (
+    CENTRE,
+    Axes,
+    Columns,
+    draw_image,
+    hairline,
+    outline,
+    pen,
+    rgb,
+    segments,
+    table_image,
+)
 
 _DOT_PIXELS = 7
 _MOST_LETTERS = 40
@@ -85,6 +96,17 @@ def draw_followers(painter: QPainter, subject: Subject, axes: Axes, columns: Col
     if columns.stride == 1:
         edge = hairline(colour(subject.colours.ink, 0.6), axes)
         painter.strokePath(outline(axes, columns, cells), edge)
+
+
+def draw_spotlight(painter: QPainter, subject: Subject, axes: Axes, region: Region) -> None:
+    """Dim all but a region."""
+    columns = subject.columns(axes)
+    inside = (columns.frames >= region.frames.start) & (columns.frames < region.frames.stop)
+    lit = np.zeros((len(columns.frames), GRID.channels), np.uint8)
+    lit[inside] = region.cells[columns.frames[inside] - region.frames.start]
+    table = np.array([[*rgb(subject.colours.canvas), 150], [0, 0, 0, 0]], np.uint8)
+    box = axes.box(*columns.span_s, -0.5, GRID.channels - 0.5)
+    draw_image(painter, axes, table_image(lit, table), box, smooth=False)
 
 
 def region_outline(axes: Axes, subject: Subject, region: Region) -> QPainterPath:

@@ -1,13 +1,13 @@
 """What follows the pointer and the clock. It is drawn over the lanes, which need no redrawing."""
 
-from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QPainter
 
 from sfd_gui.theme import colour
 from sfd_gui.views.cells import CellLane
 from sfd_gui.views.lane import Lane, NoteLane, Subject
 from sfd_gui.views.layouts import MAIN, OVERVIEW, WORDS
-from sfd_gui.views.marks import region_outline
+from sfd_gui.views.marks import draw_spotlight, region_outline
 from sfd_gui.views.painting import Axes, pen, stroke
 from sfd_gui.views.words import word_box
 
@@ -26,7 +26,9 @@ def draw_overlay(
         painter.drawRect(box.adjusted(-1, 1, 1, -1))
     if document.selection_s:
         box = axes.band(*document.selection_s)
-        if isinstance(lane, CellLane):  # a wash would change the colours, so dim the rest
+        if lane is MAIN and document.highlight:
+            draw_spotlight(painter, subject, axes, document.highlight)
+        elif isinstance(lane, CellLane):  # a wash would change the colours, so dim the rest
             for rest in (
                 QRectF(axes.rect.topLeft(), box.bottomLeft()),
                 QRectF(box.topRight(), axes.rect.bottomRight()),
@@ -43,9 +45,6 @@ def draw_overlay(
         box = word_box(axes, talker, word.start_s, word.end_s)
         painter.fillRect(box, colour(colours.talker(talker), 0.25))
     if isinstance(lane, CellLane):
-        if document.highlight and lane is MAIN:
-            path = region_outline(axes, subject, document.highlight)
-            stroke(painter, path, colours.accent, 1.5, colours.canvas)
         if document.hovered:
             painter.strokePath(region_outline(axes, subject, document.hovered), pen(colours.ink))
         if document.focus:
@@ -58,7 +57,7 @@ def draw_overlay(
             )
     for time_s, line in (
         (document.pointer[0] if document.pointer else None, pen(colour(colours.ink, 0.25))),
-        (cursor_s, pen(colours.ink, 1.5, Qt.PenStyle.SolidLine)),
+        (cursor_s, pen(colours.ink, 1.5)),
     ):
         if time_s is not None:
             box = axes.band(time_s, time_s)

@@ -16,6 +16,7 @@ from sfd_gui.views.painting import CENTRE, Axes, clock, pen
 from sfd_gui.views.shading import draw_level_bar
 
 _GAP = 6
+_PRINT_FONT_PIXELS = 12.8
 _TIME_STEPS_S = (
     0.005,
     0.01,
@@ -107,7 +108,9 @@ class _Plot:
     def arrange(self, body: QRectF, header_height: float) -> None:
         stage, colours = self.stage, self.stage.subject.colours
         left, right, below = stage.left_margin, stage.right_margin, stage.axis_height
-        self.header.setGeometry(body.x(), body.y() - header_height, body.width(), header_height)
+        self.header.setGeometry(
+            body.x(), body.y() - header_height, body.width() + right, header_height
+        )
         self.body.setGeometry(body)
         self.margins.setGeometry(body.adjusted(-left, 0, right, below * self.has_bottom))
         self.left.setWidth(left)
@@ -121,7 +124,6 @@ class _Plot:
                 axis.setTextPen(colours.muted)
         axes = self.axes
         self.left.show_ticks(axes.low, axes.high, self.lane.ticks(stage.subject, axes))
-        self.margins.show_inputs(colours, self.has_bottom, _time_title(stage.subject))
         self.redraw()
 
     def redraw(self) -> None:
@@ -132,6 +134,7 @@ class _Plot:
     def scroll(self) -> None:
         subject, axes = self.stage.subject, self.axes
         self.body.show_inputs(subject.colours, axes, self.lane.inputs(subject))
+        self.margins.show_inputs(subject.colours, self.has_bottom, _time_title(subject))
         if self.has_bottom:
             offset_s = self.stage.subject.document.recording.start_s * self.lane.on_time_axis
             self.bottom.show_ticks(axes.start_s, axes.end_s, _time_ticks(axes, offset_s))
@@ -139,7 +142,7 @@ class _Plot:
     def _draw_header(self, painter: QPainter, rect: QRectF) -> None:
         subject = self.stage.subject
         title, keys = self.lane.title(subject), self.lane.keys(subject)
-        legend.draw(painter, rect, title, keys, subject.colours)
+        legend.draw(painter, self.body.width(), title, keys, subject.colours)
 
     def _draw_body(self, painter: QPainter, rect: QRectF) -> None:
         subject = self.stage.subject
@@ -168,8 +171,8 @@ class _Plot:
 
 
 def _time_title(subject: Subject) -> str:
-    recording = subject.document.recording
-    return "Time (s)" if recording.start_s + recording.duration_s < 60 else "Time (min:s)"
+    late = subject.document.recording.start_s + subject.document.view_s[1] >= 60
+    return "Time (min:s)" if late else "Time (s)"
 
 
 def _time_ticks(axes: Axes, offset_s: float) -> list[tuple[float, str]]:
@@ -188,6 +191,11 @@ class Stage(pg.GraphicsView):
         self._columns: list[list[_Plot]] = []
         super().__init__(parent)
         self.for_print = for_print
+        if for_print:  # hinted widths hold only for the pixels of this screen
+            font = self.font()
+            font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+            font.setPointSizeF(_PRINT_FONT_PIXELS * 72 / self.logicalDpiY())
+            self.setFont(font)
         self.small_font = QFont(self.font())
         self.small_font.setPointSizeF(self.font().pointSizeF() * 0.94)
         metrics = QFontMetricsF(self.small_font)

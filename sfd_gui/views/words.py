@@ -30,7 +30,7 @@ class WordsLane(Lane):
         if not subject.display.words:
             return []
         keys = [Key("confidence", colours.muted, "line")]
-        if document.changed_words:
+        if subject.changed_words:
             keys.append(Key("changed", colours.changed, "frame"))
         if document.wrong_words:
             keys.append(Key("✗ wrong", colours.error))
@@ -87,7 +87,7 @@ def _draw_word(painter: QPainter, subject: Subject, axes: Axes, talker: int, wor
     tint = colours.nobody if unknown else colours.talker(talker)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, box.width() > 24)
     painter.setBrush(colour(tint, 0.2))
-    if (talker, word) in document.changed_words:
+    if (talker, word) in subject.changed_words:
         painter.setPen(pen(colours.changed, 2.5))
     elif word.typed:
         painter.setPen(pen(colours.text, 1.5, Qt.PenStyle.DotLine))

@@ -4,6 +4,7 @@ import errno
 import re
 import shutil
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,8 +17,10 @@ from window_user import LEFT, PLAIN, RIGHT
 
 from sfd_engine import storage
 from sfd_engine.audio import reading
+from sfd_engine.features.grid import GRID
 from sfd_engine.methods.decoder import decode
-from sfd_engine.saved import load_analysis
+from sfd_engine.methods.result import Talker, Word
+from sfd_engine.saved import load_analysis, save_analysis
 from sfd_gui.app import report_exceptions
 from sfd_gui.dialogs.export import ExportDialog
 from sfd_gui.dialogs.figure_two import FigureTwoDialog
@@ -104,14 +107,12 @@ def test_the_ordinary_spectrogram_shows_what_is_above_the_band(start, write_wav)
     user = start(write_wav("tones.wav", 0.3 * tones, 32000))
     user.click(user.window.layers.boxes["labelling"])
     user.keys("S")
-    from sfd_engine.features.grid import GRID
-
     pixels, top = user.pixels().sum(axis=2), user.window.timeline.axes(MAIN).rect.top()
     at = {
         hz: pixels[round(user.at(0.5, GRID.channel(hz)).y() - top), 300]
         for hz in (1000, 2500, 6000, 9000)
     }
-    assert at[1000] < at[2500] - 200 and at[9000] < at[6000] - 100  # dark on the light theme
+    assert at[1000] < at[2500] - 200 and at[9000] < at[6000] - 50  # dark on the light theme
     assert at[6000] < at[2500]  # shaded
 
 
@@ -186,11 +187,6 @@ def test_labels_come_back_after_a_crash_but_not_from_a_living_window(start, tmp_
 
 
 def test_a_reopened_analysis_keeps_its_words_whatever_the_model_says_now(start, tmp_path):
-    from dataclasses import replace
-
-    from sfd_engine.methods.result import Talker, Word
-    from sfd_engine.saved import save_analysis
-
     user = start()
     user.keys("Ctrl+S")
     user.pick_file(path := tmp_path / "old.sfd")

@@ -83,7 +83,7 @@ def test_n_leads_through_the_doubtful_fragments_and_t_forces_them(user):
     first, second = doubtful_fragments(user.result)[:2]
     user.keys("N")
     assert user.document.focus.fragment == first
-    assert "sure" in user.window.results.fragment.text()
+    assert "Confidence" in user.window.results.fragment.text()
     user.keys("N", "T")
     assert np.array_equal(user.forced == TARGET, user.result.fragments == second)
     user.keys("R")

@@ -240,7 +240,7 @@ def test_a_whole_test_set(user, mixed, write_wav, tmp_path):
     user.press(dialog, "Run")
     assert "3 decoded, 1 failed" in dialog.status.text()
     assert "broken.wav is damaged" in dialog.table.rows[-1].text(1)
-    expected = evaluate(tmp_path / "set", user.document.settings)
+    expected = evaluate(tmp_path / "set")
     assert dialog.summary.toPlainText() == str(expected)
 
     header = dialog.table.header()

@@ -11,7 +11,9 @@ from window_user import RIGHT
 from sfd_engine import whisper
 from sfd_engine.basics import SfdError
 from sfd_engine.methods import decoder
+from sfd_engine.methods.learned import Learned
 from sfd_engine.methods.result import UNKNOWN, Talker, Word
+from sfd_gui import glimpse
 from sfd_gui.dialogs.whisper import WhisperDialog
 from sfd_gui.views.layouts import MAIN, OVERVIEW, WORDS
 
@@ -59,7 +61,7 @@ def test_a_long_recording_shows_results_as_they_arrive(
 ):
     monkeypatch.setattr(decoder, "_PARTIAL_EVERY_S", 0.0)
     tickets = gate()
-    user = start(write_wav("long.wav", np.tile(example.samples, 9)), settle=False)
+    user = start(write_wav("long.wav", np.tile(example.samples, 5)), settle=False)
     tickets.release()
     user.wait(lambda: user.document and user.result)
     document = user.document
@@ -69,12 +71,36 @@ def test_a_long_recording_shows_results_as_they_arrive(
     user.settle()
     assert document.finished and document.view_s[1] < document.duration_s / 2
 
-    user.click_at(user.at(15, 0, OVERVIEW))
-    assert sum(document.view_s) / 2 == pytest.approx(15, abs=0.1)
+    user.click_at(user.at(9, 0, OVERVIEW))
+    assert sum(document.view_s) / 2 == pytest.approx(9, abs=0.1)
     cells, point = user.fragment()
     user.click_at(point, RIGHT)
     assert np.array_equal(user.forced < 0, cells)
     assert user.result.talkers == decoder.decode(document.recording, forced=user.forced).talkers
+
+
+def test_a_very_long_recording_is_glimpsed_first_and_a_click_then_loses_no_work(
+    start, example, write_wav, monkeypatch
+):
+    prepare, may_prepare, lengths = Learned.__init__, threading.Event(), []
+
+    def slowly(method, scene, settings, progress):
+        lengths.append(scene.frame_count)
+        assert len(lengths) == 1 or may_prepare.wait(120)
+        prepare(method, scene, settings, progress)
+
+    monkeypatch.setattr(Learned, "__init__", slowly)
+    monkeypatch.setattr(glimpse, "_WORTH_IT_S", 8.0)
+    monkeypatch.setattr(glimpse, "_GLIMPSE_S", 3.0)
+    user = start(write_wav("long.wav", np.tile(example.samples, 3)), settle=False)
+    user.wait(lambda: user.document and user.result)
+    assert user.result.target.words and user.result.decoded_frames == 300
+    cells, point = user.fragment()
+    user.click_at(point, settle=False)
+    may_prepare.set()
+    user.settle()
+    assert user.document.finished and user.result.mask[cells].all()
+    assert lengths == [300, user.document.frame_count]
 
 
 def test_without_a_sound_device_only_playback_is_off(start, sound_card):

@@ -184,7 +184,8 @@ class User:
         self.settle()
 
     def hover(self, point):
-        QTest.mouseMove(*_native(self.window.timeline, point))
+        for step in (point + QPointF(1, 0), point):  # Qt drops a move to where the pointer was
+            QTest.mouseMove(*_native(self.window.timeline, step))
         QApplication.processEvents()
 
     def wheel(self, point, notches):
