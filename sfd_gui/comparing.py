@@ -23,6 +23,7 @@ class Comparing(QObject):
         self._sessions = Sessions()
         self._wanted: dict[str, Sequence[str]] = {}
         self._asked: object = None
+        self._edits: Edits | None = None
         self._warm: set[str] = set()
         for signal in (
             *(workspace.edited, workspace.changed),
@@ -53,8 +54,11 @@ class Comparing(QObject):
             return
         edits, source = document.edits, document.target_source
         criterion_db = self._workspace.display.criterion_db
-        if self._asked != (edits, methods, source, criterion_db):
-            self._asked = (edits, methods, source, criterion_db)
+        if not self._wanted.get("table"):  # only the table shows words, so Whisper can rest
+            edits = replace(edits, settings=replace(edits.settings, whisper=None))
+        same_edits = self._edits is not None and edits.decodes_like(self._edits)
+        if not same_edits or self._asked != (methods, source, criterion_db):
+            self._edits, self._asked = edits, (methods, source, criterion_db)
             worker.cancel()
             for method in methods:
                 work = partial(self._compare, edits, method, source, criterion_db)

@@ -20,6 +20,7 @@ from sfd_gui.state import Edits, Outcome
 from sfd_gui.workspace import Notice, Workspace
 
 _PREVIEW_AFTER_MS = 350
+_PREVIEW_UP_TO_S = 120.0  # of more, a flip that swaps the talkers would hold up the next click
 _MEASURE_AFTER_S = 0.2  # of a long recording, the new words are painted first
 
 
@@ -191,7 +192,8 @@ class Decoding(QObject):
         if document is None or document.outcome is None or document.result is None:
             return
         outcome, shown = document.outcome, document.result
-        if (outcome, shown, criterion_db) != self._measured and outcome.complete:
+        whole = shown.decoded_frames == document.frame_count
+        if (outcome, shown, criterion_db) != self._measured and whole:
             self._measured, short = (outcome, shown, criterion_db), document.duration_s <= LONG_S
             if short and document.measures is not None:  # quicker than painting twice
                 self._jobs.measuring.cancel()
@@ -208,6 +210,8 @@ class Decoding(QObject):
     def _follow_pointer(self) -> None:
         document = self._workspace.document
         region = document.inspected if document else None
+        if document and document.duration_s > _PREVIEW_UP_TO_S:
+            return
         if region is not None and not region.same_as(self._previewed):
             self._previewed = region
             self._preview_timer.start()

@@ -41,6 +41,7 @@ class Document(QObject):
         self.title = title or edits.recording.name
         self.path = path
         self.recovered = False
+        self._first_references = edits.recording.references
         self.undo_stack = QUndoStack(self)
         self.has_forced = bool(edits.forced.any())
 
@@ -110,7 +111,8 @@ class Document(QObject):
     def unsaved(self) -> bool:
         """Whether closing would lose work. Trying settings on a recording is not yet work."""
         worked_on = self.has_forced or self.edits.typed or self.path or self.recovered
-        return bool(worked_on) and not self.undo_stack.isClean()
+        transcribed = self.recording.references != self._first_references
+        return bool(worked_on or transcribed) and not self.undo_stack.isClean()
 
     @property
     def target_source(self) -> int:
@@ -149,10 +151,11 @@ class Document(QObject):
         before, self.edits = self.edits, edits
         if edits.forced is not before.forced:
             self.has_forced = bool(edits.forced.any())
-        self.showing_automatic = False
-        self.preview = None
+        if self.showing_automatic:
+            self.showing_automatic = False
+            self._show(settled=True, mark=False)
+        self.changes, self.preview = WordChanges(), None
         if edits.decodes_like(before):
-            self.changes = WordChanges()
             self.word = None
             self._show(settled=self.finished, mark=False)
             self.edited.emit()
@@ -206,8 +209,9 @@ class Document(QObject):
         else:
             self.result = with_typed(outcome.result, self.edits.typed)
         if settled:
-            if mark and self._settled is not None:
-                self.changes = word_changes(self._settled, self.result)
+            earlier = self._settled
+            if mark and earlier and earlier.settings.whisper == self.result.settings.whisper:
+                self.changes = word_changes(earlier, self.result)
             self._settled = self.result
         self._highlight_word()
 

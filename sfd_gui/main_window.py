@@ -6,10 +6,9 @@ from PyQt6.QtCore import QByteArray, QSize, Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import (
     QDockWidget,
-    QFrame,
+    QHBoxLayout,
     QMainWindow,
     QMenuBar,
-    QScrollArea,
     QTabWidget,
     QToolBar,
     QWidget,
@@ -23,7 +22,7 @@ from sfd_gui.dialogs.batch import BatchDialog
 from sfd_gui.menus import build_menus
 from sfd_gui.opening import Opening
 from sfd_gui.panels.banner import Banner
-from sfd_gui.panels.comparison import ComparisonPanel
+from sfd_gui.panels.comparison import HINT, ComparisonPanel
 from sfd_gui.panels.layers import LayersPanel
 from sfd_gui.panels.recordings import RecordingsPanel
 from sfd_gui.panels.results import ResultsPanel
@@ -36,20 +35,24 @@ from sfd_gui.recovery import Recovery
 from sfd_gui.saving import Saving
 from sfd_gui.theme import Theme
 from sfd_gui.views.timeline import Timeline
-from sfd_gui.widgets import heading
+from sfd_gui.widgets import heading, label, scrolling
 from sfd_gui.workspace import Workspace
 
 _Area = Qt.DockWidgetArea
 _FIRST_SIZE = QSize(1440, 860)
 
 
-def _scrolling(widget: QWidget) -> QScrollArea:
-    area = QScrollArea()
-    area.setWidget(widget)
-    area.setWidgetResizable(True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return area
+def _title_bar(title: str, hint: str = "") -> QWidget:
+    bar = QWidget()
+    layout = QHBoxLayout(bar)
+    layout.setContentsMargins(10, 8, 10, 3)
+    layout.setSpacing(16)
+    for text in (heading(title), label(hint, "note")):
+        text.setWordWrap(False)
+        text.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(text)
+    layout.addStretch()
+    return bar
 
 
 class MainWindow(QMainWindow):
@@ -115,12 +118,19 @@ class MainWindow(QMainWindow):
         )
         self.comparison = ComparisonPanel(workspace, self.comparing, theme)
         self.tabs = QTabWidget()
-        self.tabs.addTab(_scrolling(self.layers), "Layers")
-        self.tabs.addTab(_scrolling(self.settings), "Settings")
-        self._dock("recordings", "Recordings", self.recordings, _Area.LeftDockWidgetArea)
-        self._dock("controls", "Layers and settings", self.tabs, _Area.LeftDockWidgetArea, False)
-        self._dock("results", "Transcript", _scrolling(self.results), _Area.RightDockWidgetArea)
-        self._dock("comparison", "All methods", self.comparison, _Area.BottomDockWidgetArea)
+        self.tabs.addTab(scrolling(self.layers), "Layers")
+        self.tabs.addTab(scrolling(self.settings), "Settings")
+        left, right, below = (
+            _Area.LeftDockWidgetArea,
+            _Area.RightDockWidgetArea,
+            _Area.BottomDockWidgetArea,
+        )
+        self._dock("recordings", "Recordings", self.recordings, left, _title_bar("Recordings"))
+        self._dock("controls", "Layers and settings", self.tabs, left, QWidget())
+        self._dock("results", "Results", self.results, right, _title_bar("Transcript"))
+        self._dock(
+            "comparison", "All methods", self.comparison, below, _title_bar("All methods", HINT)
+        )
         self.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         panels = filter(None, (dock.toggleViewAction() for dock in self._docks.values()))
         bar = QMenuBar()
@@ -128,16 +138,12 @@ class MainWindow(QMainWindow):
         self.setMenuBar(bar)
         self.timeline.setFocus()
 
-    def _dock(
-        self, name: str, title: str, widget: QWidget, area: _Area, titled: bool = True
-    ) -> None:
+    def _dock(self, name: str, title: str, widget: QWidget, area: _Area, bar: QWidget) -> None:
         dock = self._docks[name] = QDockWidget(title, self)
         dock.setObjectName(name)
         dock.setWidget(widget)
         features = QDockWidget.DockWidgetFeature
         dock.setFeatures(features.DockWidgetClosable | features.DockWidgetMovable)
-        bar = heading(title) if titled else QWidget()
-        bar.setContentsMargins(10, 9 * titled, 10, 3 * titled)
         dock.setTitleBarWidget(bar)
         self.addDockWidget(area, dock)
 
@@ -160,7 +166,7 @@ class MainWindow(QMainWindow):
         docks = self._docks
         sides = [docks["controls"], docks["results"]]
         self.resizeDocks(sides, [30 * letter, 33 * letter], Qt.Orientation.Horizontal)
-        left, upper = [docks["recordings"], docks["controls"]], 13 * line
+        left, upper = [docks["recordings"], docks["controls"]], 14 * line
         self.resizeDocks(
             left, [upper, max(upper, self.height() - upper - 130)], Qt.Orientation.Vertical
         )

@@ -14,6 +14,8 @@ from sfd_gui.state import Edits, Outcome, Spoken
 if TYPE_CHECKING:
     from sfd_engine.evaluation.scores import Scores
 
+_BLOCK_FRAMES = 6000
+
 
 @dataclass(frozen=True, eq=False)
 class Measures:
@@ -60,12 +62,15 @@ def measure(outcome: Outcome, shown: Result, criterion_db: float) -> Measures:
             correct = align(references[source], [word.word for word in words]).correct
             wrong |= {(talker, w) for w, right in zip(words, correct, strict=True) if not right}
     starts = _patch_starts(outcome.edits.forced)
-    followers = shown.fragments[outcome.followers(slice(None))] if len(starts) else starts
+    followers: set[int] = set()
+    for start in range(0, scene.frame_count if len(starts) else 0, _BLOCK_FRAMES):
+        frames = slice(start, start + _BLOCK_FRAMES)
+        followers.update(np.unique(shown.fragments[frames][outcome.followers(frames)]).tolist())
     return Measures(
         scores,
         frozenset(wrong),
         starts,
-        int(np.count_nonzero(np.bincount(followers)[1:])),
+        len(followers - {0}),
         _unknown_share(shown),
         a_priori_frames(scene, scores.source) if scene.recording.sources else None,
     )

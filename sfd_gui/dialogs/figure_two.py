@@ -39,7 +39,7 @@ class FigureTwoDialog(QDialog):
         self.stage = Stage(self)
         self.save = QPushButton("Save figure…")
         self.save.clicked.connect(self._choose)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, self)
         buttons.addButton(self.save, QDialogButtonBox.ButtonRole.ActionRole)
         buttons.rejected.connect(self.reject)
         about = (

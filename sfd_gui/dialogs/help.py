@@ -58,7 +58,7 @@ def show_keys(parent: QWidget, actions: Mapping[str, QAction]) -> None:
         text.setWordWrap(False)
         layout.addWidget(heading(title), 0, column)
         layout.addWidget(text, 1, column, Qt.AlignmentFlag.AlignTop)
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, dialog)
     buttons.rejected.connect(dialog.reject)
     layout.addWidget(buttons, 2, 0, 1, len(columns))
     dialog.show()

@@ -14,10 +14,9 @@ from sfd_gui.workspace import Workspace
 
 
 def use_whisper(parent: QWidget, workspace: Workspace, document: Document, ask: bool) -> None:
-    """Unless told to `ask`, take the model of last time if it is still here."""
+    """Unless told to `ask`, take a model that needs no download."""
     import sfd_engine.whisper as whisper
 
-    last = workspace.preferences.value("whisper", "", str)
     if not whisper.is_installed():
         inform(
             parent,
@@ -25,10 +24,18 @@ def use_whisper(parent: QWidget, workspace: Workspace, document: Document, ask: 
             "Run this in SFD's folder and environment, then start SFD again:\n\n"
             "pip install '.[whisper]'\n\nEverything else works without it.",
         )
-    elif last and not ask and whisper.is_downloaded(last):
-        _choose(document, last)
+    elif not ask and (model := _ready_model(workspace)):
+        _choose(document, model)
     else:
         WhisperDialog(parent, workspace, document).open()
+
+
+def _ready_model(workspace: Workspace) -> str | None:
+    """That of last time, or else the largest on this computer."""
+    import sfd_engine.whisper as whisper
+
+    models = [workspace.preferences.value("whisper", "", str), *reversed(whisper.MODELS)]
+    return next((model for model in models if model and whisper.is_downloaded(model)), None)
 
 
 def _choose(document: Document, model: str) -> None:
@@ -48,9 +55,8 @@ class WhisperDialog(FormDialog):
         self._workspace, self._document = workspace, document
         self._sizes_mb = {m: mb for m, mb in whisper.MODELS.items() if not whisper.is_downloaded(m)}
         self.model = Choice([(self._title(model), model) for model in whisper.MODELS])
-        here = (model for model in whisper.MODELS if model not in self._sizes_mb)
-        last = workspace.preferences.value("whisper", "", str)
-        self.model.show_value(last if last in whisper.MODELS else next(here, whisper.DEFAULT_MODEL))
+        ready = _ready_model(workspace)
+        self.model.show_value(ready if ready in whisper.MODELS else whisper.DEFAULT_MODEL)
         self.folder = PathField("Folder of a Whisper model", hint="optional")
         self.form.addRow("Model", self.model)
         self.form.addRow("Or a folder", self.folder)

@@ -10,9 +10,9 @@ from sfd_gui.display import METHOD_TITLES
 from sfd_gui.document import Document
 from sfd_gui.panels.table import SCORE_COLUMNS, Cell, Table, TableRow, score_cells
 from sfd_gui.theme import Theme
-from sfd_gui.widgets import label
 from sfd_gui.workspace import Workspace
 
+HINT = "Click a method to see its mask below ▼, or double-click to make it the main one ▲."
 _COLUMNS = {
     "Method": "▲ is in the main view, and ▼ is below it",
     "Target's words": "Decoded with your forced labels, but without your typed words",
@@ -32,11 +32,8 @@ class ComparisonPanel(QWidget):
         self.table.itemClicked.connect(self._show_below)
         self.table.itemDoubleClicked.connect(self._show_above)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 2, 10, 4)
-        layout.setSpacing(3)
+        layout.setContentsMargins(10, 0, 10, 8)
         layout.addWidget(self.table)
-        about = "Click a method to see its mask below ▼. Double-click to make it the main one ▲."
-        layout.addWidget(label(about, "note"))
         for signal in (
             workspace.changed,
             workspace.measured,
@@ -49,7 +46,7 @@ class ComparisonPanel(QWidget):
     def showEvent(self, event: QShowEvent | None) -> None:
         self._comparing.want("table", METHODS)
         self._refresh()
-        self.table.setFixedHeight(self.table.viewportSizeHint().height() + 4)
+        self.setFixedHeight(self.table.viewportSizeHint().height() + 12)
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         self._comparing.want("table", ())

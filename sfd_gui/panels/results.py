@@ -16,7 +16,7 @@ from sfd_gui.panels.transcript import TranscriptPanel
 from sfd_gui.regions import Region
 from sfd_gui.theme import Theme
 from sfd_gui.views.painting import clock
-from sfd_gui.widgets import heading, label
+from sfd_gui.widgets import heading, label, scrolling
 from sfd_gui.workspace import Workspace
 
 
@@ -32,6 +32,8 @@ class ResultsPanel(QWidget):
         self._fragment_heading = heading("")
         self._fragment_heading.setTextFormat(Qt.TextFormat.RichText)
         self.forced = label(role="note")
+        self.forced.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.forced.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.buttons: dict[str, QPushButton] = {}
         buttons = QHBoxLayout()
         for name, text in (("doubt", "Next doubtful (N)"), ("release_all", "Release all")):
@@ -42,15 +44,21 @@ class ResultsPanel(QWidget):
             button.setEnabled(actions[name].isEnabled())
             actions[name].enabledChanged.connect(button.setEnabled)
             buttons.addWidget(button)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 4, 10, 8)
-        layout.setSpacing(3)
+        upper = QWidget()
+        above, below, layout = QVBoxLayout(upper), QVBoxLayout(), QVBoxLayout(self)
         for widget in (self.transcript, heading("Against the clean sources"), self.scores):
-            layout.addWidget(widget)
-        layout.addStretch()
+            above.addWidget(widget)
+        above.addStretch()
         for widget in (self._fragment_heading, self.fragment, heading("Your labels"), self.forced):
-            layout.addWidget(widget)
-        layout.addLayout(buttons)
+            below.addWidget(widget)
+        below.addLayout(buttons)
+        for part in (above, below):
+            part.setContentsMargins(10, 2, 10, 0)
+            part.setSpacing(3)
+        layout.setContentsMargins(0, 0, 0, 8)
+        layout.setSpacing(0)
+        layout.addWidget(scrolling(upper), 1)
+        layout.addLayout(below)
         for signal in (
             workspace.changed,
             workspace.measured,
@@ -164,10 +172,8 @@ def _forced(document: Document) -> str:
     if not document.has_forced or document.measures is None:
         return "None yet: this result is automatic."
     if document.showing_automatic:
-        return "Set aside, to show the automatic result. Press A to bring them back."
+        return "Set aside for the automatic result. Press A to bring them back."
     patches, followers = len(document.measures.forced_starts), document.measures.followers
     text = f"{patches} forced {'patch' if patches == 1 else 'patches'}"
-    text += f", and {followers} {'fragment' if followers == 1 else 'fragments'} followed" * bool(
-        followers
-    )
+    text += f", and {followers} followed" * bool(followers)
     return f"{text}. Press A for the automatic result."

@@ -96,7 +96,8 @@ class TranscriptPanel(QWidget):
         if (talker, word) in document.wrong_words:
             ink, style = colours.error, "text-decoration:line-through;"
         if (talker, word) in document.changed_words:
-            style += f"background-color:#50{colours.changed[1:]};font-weight:bold;"
+            style += f"background-color:#38{colours.changed[1:]};"
+            ink = ink if ink == colours.error else colours.text
         if word.typed:
             style += "font-style:italic;"
         if document.words_look_outdated:

@@ -33,6 +33,7 @@ BAND = (-0.5, GRID.channels - 0.5)
 _TICKS_HZ = (1000, 100, 3500, 400, 2000, 8000, 16000, 200, 700, 1400, 2700, 5500)
 _TICKS = list(zip(_TICKS_HZ, GRID.channel(_TICKS_HZ).tolist(), strict=True))
 _ASSORTED = np.array([rgb(name) for name in ASSORTED])
+_CROWDED_PIXELS = 35  # per corner of an outline; with less, the lines are lighter
 _OUTLINE_PIXELS = 1.2  # per frame; any closer and outlines would hide the speech
 
 
@@ -239,8 +240,10 @@ def _draw_lines(
         for name in ("outlines", "watershed", "onset_groups"):
             if name in layers:
                 numbers = result.fragments if name == "outlines" else getattr(result.layers, name)
-                line = hairline(colour("black", colours.outline * layers[name]), axes)
-                painter.strokePath(outline(axes, columns, numbers[frames]), line)
+                path = outline(axes, columns, numbers[frames])
+                room = axes.rect.width() * axes.rect.height() / max(1, path.elementCount())
+                alpha = colours.outline * layers[name] * min(1, max(0.4, room / _CROWDED_PIXELS))
+                painter.strokePath(path, hairline(colour("black", alpha), axes))
     if "a_priori" in layers:
         path = outline(axes, columns, a_priori_cells(subject, frames))
         painter.strokePath(path, hairline(colour(colours.miss, layers["a_priori"]), axes))

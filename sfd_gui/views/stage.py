@@ -167,7 +167,10 @@ class _Plot:
             draw_level_bar(painter, beside, stage.subject.colours)
         painter.translate(2, body.bottom())
         painter.rotate(-90)
-        painter.drawText(QRectF(0, 0, body.height(), line), CENTRE, self.lane.unit)
+        unit = self.lane.unit
+        if painter.fontMetrics().horizontalAdvance(unit) > body.height():
+            unit = unit.partition("(")[2].rstrip(")")
+        painter.drawText(QRectF(0, 0, body.height(), line), CENTRE, unit)
 
 
 def _time_title(subject: Subject) -> str:

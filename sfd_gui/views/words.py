@@ -108,7 +108,8 @@ def _draw_word(painter: QPainter, subject: Subject, axes: Axes, talker: int, wor
     font.setItalic(word.typed or unknown)
     text = f"✗ {word.word}" if wrong else word.word
     doubted = f"{text}  {word.confidence:.0%}" if word.confidence < 0.9 and not unknown else text
-    for wording, scale in ((doubted, 1.1), (text, 1.1), (word.word, 0.9), (word.word, 0.75)):
+    shortest = "?" if unknown else word.word
+    for wording, scale in ((doubted, 1.1), (text, 1.1), (word.word, 0.9), (shortest, 0.75)):
         font.setPointSizeF(base.pointSizeF() * scale)
         if QFontMetricsF(font).horizontalAdvance(wording) <= room.width():
             painter.setFont(font)

@@ -104,6 +104,12 @@ def test_followers_are_told_apart_and_the_automatic_result_is_one_key_away(user)
     user.keys("A")
     assert user.result.talkers == corrected.talkers
 
+    user.keys("A")
+    for name in ("method.plain", "undo"):  # too quickly for any decoding
+        user.window.commands[name].trigger()
+    user.settle()
+    assert not user.document.showing_automatic and user.result.talkers == corrected.talkers
+
 
 def test_swapping_keeps_labels_with_their_voice(user):
     cells, point = user.fragment()

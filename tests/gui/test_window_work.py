@@ -21,13 +21,13 @@ from sfd_gui.views.layouts import MAIN, OVERVIEW, WORDS
 @pytest.fixture
 def gate(monkeypatch):
     """Lets the test say how many more pieces the decoder may decode."""
-    tickets, decode_span = threading.Semaphore(0), decoder._decode_span
+    tickets, decode_piece = threading.Semaphore(0), Learned.decode_piece
 
     def gated(*arguments):
         assert tickets.acquire(timeout=120)
-        return decode_span(*arguments)
+        return decode_piece(*arguments)
 
-    yield lambda: monkeypatch.setattr(decoder, "_decode_span", gated) or tickets
+    yield lambda: monkeypatch.setattr(Learned, "decode_piece", gated) or tickets
     tickets.release(10**4)
 
 
@@ -149,10 +149,10 @@ class FakeWhisper:
 
 
 def test_whisper_is_offered_asks_before_a_download_and_follows_clicks(start, monkeypatch):
-    fake, decode_span = FakeWhisper(monkeypatch), decoder._decode_span
+    fake, decode_piece = FakeWhisper(monkeypatch), Learned.decode_piece
     unknown = ([Word(UNKNOWN, 0.1, 2.0, 1.0)],)
     monkeypatch.setattr(
-        decoder, "_decode_span", lambda *a: replace(decode_span(*a), timelines=unknown)
+        Learned, "decode_piece", lambda *a: replace(decode_piece(*a), timelines=unknown)
     )
     user = start()
     assert "outside the model's vocabulary" in user.banner

@@ -22,7 +22,7 @@ from sfd_gui.views.layouts import MAIN, WAVEFORM, WORDS
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
-PATIENCE_MS = 40_000  # the first use of a method compiles it
+PATIENCE_MS = 120_000  # the first use of a method compiles it
 
 
 def _native(widget, point=None):
