@@ -7,10 +7,9 @@ from sfd_engine.audio.recording import Recording
 from sfd_engine.basics import Array, SfdError
 from sfd_engine.features.grid import GRID
 
-_HOP_S = 0.008
+_HOP_S = 0.01
 _OVERLAP = 4
 _BLOCK_SAMPLES = 1 << 17
-_TOP_CHANNELS = 4
 # A cell is read at the end of its frame, after the smoother and the gammatone have delayed it.
 _DELAY_S = GRID.smoothing_s + 3 / (2 * np.pi * 1.019 * GRID.bandwidth_hz)
 
@@ -22,7 +21,7 @@ def resynthesise(
 
     Returns float32 at the recording's rate, aligned with it and never clipped. With `frames`,
     only the samples of those frames are computed; they equal that part of the whole. No cell is
-    scaled by less than `floor`. Above the analysed band, the gain is that of the top channels.
+    scaled by less than `floor`. Above the analysed band, the gain is that of the top channel.
     """
     rate_hz, length = recording.rate_hz, len(recording.samples)
     expected = recording.duration_s / GRID.hop_s
@@ -54,8 +53,7 @@ def _channels_to_bins(bins_hz: Array) -> Array:
     position = GRID.channel(bins_hz)
     channels = np.arange(GRID.channels)[:, None]
     weights = np.maximum(0, 1 - np.abs(channels - np.clip(position, 0, GRID.channels - 1)))
-    weights[-_TOP_CHANNELS:, position > GRID.channels] = 1
-    return (weights / weights.sum(axis=0)).astype(np.float32)
+    return weights.astype(np.float32)
 
 
 def _mask_at(mask: Array, times_s: Array) -> Array:

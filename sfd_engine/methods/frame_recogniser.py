@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sfd_engine.basics import Array
+from sfd_engine.features.activity import level_db
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.mfcc import mfcc
 from sfd_engine.methods.result import Word
@@ -17,6 +18,10 @@ from sfd_engine.search.weighting import quieter_than, weighted_scores
 
 _CONFIDENCE_SCALE = 0.05
 _LEAST_WEIGHT = 0.05
+_LEAST_CONTEXT_WEIGHT = 0.27
+_SURE_WEIGHT = 0.85
+_CONTEXT_FRAMES = 40
+_LOUD_DB = -15.0
 
 
 class FrameRecogniser:
@@ -24,6 +29,7 @@ class FrameRecogniser:
 
     def __init__(self, signal: Array, models: WordModels) -> None:
         self._signal, self._models = signal, models
+        self._loud = level_db(signal) > _LOUD_DB
         features = mfcc(signal)
         self._scores = models.gaussians.log_likelihood(features)
         self._quieter = quieter_than(models.gaussians, features[:, 0])
@@ -50,8 +56,16 @@ class FrameRecogniser:
         return tuple(
             word
             for word, own in zip(words, segments, strict=True)
-            if word_count or weights[own.start : own.stop].max() >= _LEAST_WEIGHT
+            if word_count or self._is_targets(own, weights)
         )
+
+    def _is_targets(self, word: Segment, weights: Array) -> bool:
+        """Small weights add up to a word where the other talker speaks alone for a while."""
+        own = weights[word.start : word.stop]
+        around = slice(max(0, word.start - _CONTEXT_FRAMES), word.stop + _CONTEXT_FRAMES)
+        context = np.average(weights[around], weights=self._loud[around] + 1e-3)
+        likely = context > _LEAST_CONTEXT_WEIGHT and own.max() >= _LEAST_WEIGHT
+        return bool(likely or own.mean() > _SURE_WEIGHT)
 
     def _search_input(self, weights: Array, settings: WeightingSettings) -> tuple[Array, Array]:
         """State scores, and the frame that each of their rows came from."""

@@ -30,7 +30,7 @@ class Plain(Method):
         self._speech = near_speech(self._features)
         self._weights = np.ones(scene.frame_count, np.float32)
         self._score: Array | None = None
-        self._choice = Choice("no target: every voice is transcribed as one")
+        self._choice = Choice("every voice as one, since this method takes no target")
 
     def plan(self, forced: Array) -> Plan:
         weights = self._weights * self._speech

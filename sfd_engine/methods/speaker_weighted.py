@@ -18,6 +18,7 @@ from sfd_engine.search.weighting import frame_weights, speaker_score
 
 _CERTAIN = np.float32(10)
 _CLOSE_DB = 3.0
+_LOUDER_ODDS = ((-5.0, 5.0), (0.5, 4.5))  # a loud frame is likelier the louder talker's: dB, nats
 _DB_PER_NAT = 4.0
 
 
@@ -33,7 +34,7 @@ class SpeakerWeighted(Plain):
             ratio, self._choice = speaker_evidence(self._features, settings)
         else:
             ratio, self._choice = np.zeros(scene.frame_count), Choice("nobody: there is no speech")
-        if settings.swapped:
+        if settings.swapped and not self._choice.no_match:
             ratio = -ratio
             self._choice = Choice(
                 f"the other talker than {self._choice.how}", self._choice.close_call
@@ -71,14 +72,14 @@ def speaker_evidence(features: VoiceFeatures, settings: Settings) -> tuple[Array
         how = f"the profile {name}" + f", the best of {len(candidates)}" * (len(candidates) > 1)
         choice = Choice(how, match.close_call, speaker=name)
         return ratio(enrolled_voice(match.profile), voices.background), choice
-    if settings.target == "female":
-        return ratio(voices.female, voices.male), Choice("the female voice")
-    if settings.target == "male":
-        return ratio(voices.male, voices.female), Choice("the male voice")
+    if settings.target in ("female", "male"):
+        pair = (voices.female, voices.male)[:: 1 if settings.target == "female" else -1]
+        return ratio(*pair), Choice(f"the {settings.target} voice")
     if settings.masker:
         choice = Choice(f"the voice that is not {settings.masker.name}")
         return ratio(voices.background, voices.background), choice
     if clusters := cluster(features):
         choice = Choice("the louder of two clusters", clusters.margin_db < _CLOSE_DB)
-        return ratio(clusters.louder, clusters.quieter), choice
+        prior = np.interp(features.level_db, *_LOUDER_ODDS) * min(1, clusters.margin_db / _CLOSE_DB)
+        return ratio(clusters.louder, clusters.quieter) + prior, choice
     return certain, Choice("the only voice that clustering found")
