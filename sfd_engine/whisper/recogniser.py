@@ -1,6 +1,8 @@
 """Whisper on up to 30 seconds of audio."""
 
 import os
+import re
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ _BEAMS = 3
 _TOKENS_PER_S, _SPARE_TOKENS, _MOST_TOKENS = 10, 12, 448
 _SURE_OF_LANGUAGE, _ODDS_AGAINST_ENGLISH = 0.5, 20.0
 _NO_SPEECH, _POOR_LOG_PROBABILITY = 0.6, -1.0  # Whisper's own test for silence
+_CONTINUES = re.compile(r"(?!-\d)[^\w\s]")  # the groups of a telephone number keep their own times
 
 
 class Recogniser:
@@ -36,7 +39,6 @@ class Recogniser:
     def words(self, samples: Array, rate_hz: int) -> list[Word]:
         """What is said, with times from the attention alignment and the tokens' probabilities."""
         from faster_whisper.audio import pad_or_trim
-        from faster_whisper.transcribe import merge_punctuations
 
         audio = soxr.resample(samples, rate_hz, _RATE_HZ)
         level = speech_rms(audio)
@@ -50,12 +52,7 @@ class Recogniser:
         if not tokens:
             return []
         aligned = model.find_alignment(tokenizer, [tokens], encoded, features.shape[1] - 1)[0]
-        merge_punctuations(aligned, "\"'“¿([{", "\"'.。,，!！?？:：”)]}、-")
-        return [
-            Word(text, float(own["start"]), float(own["end"]), float(own["probability"]))
-            for own in aligned
-            if any(map(str.isalnum, text := own["word"].strip().lstrip("-")))
-        ]
+        return _joined(aligned)
 
     def _tokenizer(self, encoded: Any) -> Any:
         """For English, unless Whisper is sure of another language: masking misleads it easily."""
@@ -90,6 +87,21 @@ class Recogniser:
         if found.no_speech_prob > _NO_SPEECH and found.scores[0] < _POOR_LOG_PROBABILITY:
             return []
         return [token for token in found.sequences_ids[0] if token < tokenizer.eot]
+
+
+def _joined(pieces: list[dict[str, Any]]) -> list[Word]:
+    """Whisper starts a piece at each mark of punctuation, even inside `3.5` or `well-known`."""
+    words: list[Word] = []
+    for piece in pieces:
+        text, end_s = piece["word"], float(piece["end"])
+        spoken = any(map(str.isalnum, text))
+        if words and _CONTINUES.match(text):
+            last = words[-1]
+            words[-1] = replace(last, word=last.word + text, end_s=end_s if spoken else last.end_s)
+        elif spoken:
+            text = text.strip() if text.startswith(" ") else text.lstrip("-")
+            words.append(Word(text, float(piece["start"]), end_s, float(piece["probability"])))
+    return words
 
 
 @lru_cache(maxsize=1)

@@ -112,7 +112,7 @@ def _converted(source: Path, key: str, progress: Progress) -> Path:
 
 def _fetch(name: str, progress: Progress) -> Path:
     """The model's folder in Hugging Face's own cache."""
-    from huggingface_hub import hf_hub_download, list_repo_files
+    from huggingface_hub import hf_hub_download, list_repo_files, try_to_load_from_cache
     from huggingface_hub.utils import tqdm
 
     class Bar(tqdm):
@@ -124,6 +124,9 @@ def _fetch(name: str, progress: Progress) -> Path:
             if self.total and self.total > 10_000_000:
                 progress(f"Downloading {name}", min(1.0, self.n / self.total))
 
+    cached = [try_to_load_from_cache(name, file) for file in (*_CONFIGS, _CHECKPOINT[0])]
+    if all(isinstance(file, str) for file in cached):
+        return Path(str(cached[0])).parent
     progress(f"Downloading {name}", 0.0)
     try:
         files = list_repo_files(name)
