@@ -10,6 +10,14 @@ FFT_SIZE = 512
 BIN_HZ = np.fft.rfftfreq(FFT_SIZE, 1 / GRID.rate_hz)
 #: The networks take one step for this many frames.
 FRAMES_PER_STEP = 2
+#: Channels × bins: interpolates a mask to the bins.
+TO_BINS = np.maximum(
+    0,
+    1
+    - np.abs(
+        np.clip(GRID.channel(BIN_HZ), 0, GRID.channels - 1) - np.arange(GRID.channels)[:, None]
+    ),
+).astype(np.float32)
 
 _WINDOW = (np.hanning(384) / 96).astype(np.float32)  # 48 ms resolves the harmonics of a low voice
 _CENTRE = 40  # samples into a step; early, since the ratemap's filters delay it

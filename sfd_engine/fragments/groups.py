@@ -9,21 +9,26 @@ from sfd_engine.features.activity import windowed_mean
 from sfd_engine.features.ratemap import cell_energy
 from sfd_engine.features.spectrum import FRAMES_PER_STEP
 from sfd_engine.fragments.streams import Streams, audibility
+from sfd_engine.models.embeddings import unit
 
 _SHORTEST_FRAMES = 24
 _BLOCK_FRAMES = 6000
 _SMOOTHING_FRAMES = 11
 _QUIET = 0.04  # the audibility of a pause
-_HOLD = 8.0
-_HOLD_POWER = 1.0
-_WIDE = 0.5
+_PITCH_STEPS = (4, 15)
+_WIDE_FRAMES = 81
+# A logistic regression on whether the streams truly swap: see benchmarks/group_search.py.
+_BIAS, _CUE_WEIGHTS = 2.4, np.array([0.2, 0.7, 0.6, 1.3])
+_SEAM_HOLD = 12.0  # at most, where two pieces agree in full
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
     """Between two `edges`, the fragments of each stream form a group.
 
-    `holds` are the log-odds against a swap at each inner edge. `voices`, `masses` (audibility)
+    `holds` are the log-odds against a swap at each inner edge, from its `cues`: the
+    network's sureness near it and around it, and the continuity of pitch likewise.
+    `voices`, `masses` (audibility)
     and `energies` are summed over each stream's group: their first axes are 2 × groups.
     """
 
@@ -32,6 +37,21 @@ class Groups:
     voices: Array
     masses: Array
     energies: Array
+    cues: Array
+
+
+def by_talker(values: Array, signs: Array) -> Array:
+    """Sums over the groups for each talker. A sign of +1 gives the first stream to the first."""
+    groups, first = np.arange(len(signs)), (signs < 0).astype(int)
+    return np.array([values[first, groups].sum(0), values[1 - first, groups].sum(0)])
+
+
+def _pitch_continuity(pitches: Array, cut: int, steps: int) -> float:
+    """From -1 if the pitches cross over at a cut to 1 if they run on."""
+    step = cut // FRAMES_PER_STEP
+    before = unit(pitches[:, max(0, step - steps) : step].sum(1, np.float32))
+    after = unit(pitches[:, step : step + steps].sum(1, np.float32))
+    return float((before[0] - before[1]) @ (after[0] - after[1])) / 2
 
 
 def _frame_sums(masks: Array, ratemap: Array) -> Array:
@@ -73,15 +93,16 @@ def find_groups(streams: Streams, ratemap: Array) -> Groups:
 
     local = continuity(_SMOOTHING_FRAMES)
     cuts = _cuts(local, list(streams.seams))
-    holds = (
-        _HOLD
-        * np.maximum((1 - _WIDE) * local[cuts] + _WIDE * continuity(41)[cuts], 0) ** _HOLD_POWER
-    )
-    holds = np.minimum(holds, [_HOLD * streams.seams.get(cut, 1.0) for cut in cuts.tolist()])
+    sureness = np.log(np.maximum([local[cuts], continuity(_WIDE_FRAMES)[cuts]], 0) + 0.02)
+    pitch = [[_pitch_continuity(streams.pitches, cut, n) for cut in cuts] for n in _PITCH_STEPS]
+    cues = np.vstack([sureness, 2 * np.array(pitch)]).T
+    seams = [_SEAM_HOLD * streams.seams.get(cut, np.inf) for cut in cuts.tolist()]
+    holds = np.minimum(_BIAS + cues @ _CUE_WEIGHTS, seams)
     starts = np.array([0, *cuts])
     return Groups(
         edges=np.append(starts, len(ratemap)),
         holds=holds,
+        cues=cues,
         voices=np.add.reduceat(streams.voices, starts // FRAMES_PER_STEP, 1, np.float32),
         masses=np.add.reduceat(masses, starts, 1),
         energies=np.add.reduceat(energies, starts, 1),

@@ -9,16 +9,19 @@ from sfd_engine.basics import Array, Progress, SfdError
 from sfd_engine.features.scene import Scene
 from sfd_engine.fragments.groups import find_groups
 from sfd_engine.fragments.learned import find_fragments
-from sfd_engine.fragments.streams import local_view, separate
+from sfd_engine.fragments.streams import local_view, separate, turned
 from sfd_engine.methods.clicks import Clicks
+from sfd_engine.methods.enrolled import fit_profile
 from sfd_engine.methods.method import Method, Piece, Plan
 from sfd_engine.methods.network_words import decode_states
+from sfd_engine.methods.rescoring import rescored, word_evidence
 from sfd_engine.methods.result import BACKGROUND, TARGET, Choice, Layers, Talker, Word
 from sfd_engine.methods.settings import Settings
 from sfd_engine.methods.talkers import Assignment, assign
 from sfd_engine.models.classes import DIGITS
 from sfd_engine.models.model import load_model
 from sfd_engine.models.networks import load_networks
+from sfd_engine.models.profile import Profile
 
 
 class Learned(Method):
@@ -42,7 +45,13 @@ class Learned(Method):
             signs = np.full(len(groups.edges) - 1, -1 if settings.swapped else 1)
             assignment = Assignment(signs, 1e9 * signs, Choice("the a priori mask"), True)
         else:
-            assignment = assign(groups, settings, self._networks, streams.female)
+            given = (streams.masks, scene, self._networks, progress)
+            groups = rescored(groups, word_evidence(groups, *given))
+            fits = [
+                fit_profile(profile, groups, *given) if isinstance(profile, Profile) else None
+                for profile in (settings.target, settings.masker)
+            ]
+            assignment = assign(groups, settings, streams.female, *fits)
         self._clicks = Clicks(scene.ratemap, streams.masks, groups, fragments, assignment)
 
     def plan(self, forced: Array) -> Plan:
@@ -58,8 +67,7 @@ class Learned(Method):
 
     def decode_piece(self, frames: slice, cues: tuple[Array, ...]) -> Piece:
         forced, signs, no_match = cues
-        streams = self._masks[:, frames]
-        masks = np.where(signs[:, None] > 0, streams, streams[::-1])
+        masks = turned(self._masks[:, frames], signs)
         speech = masks.sum(0)
         masks[0] = np.where(forced == TARGET, 1, np.where(forced == BACKGROUND, 0, masks[0]))
         masks[1] = np.where(forced == TARGET, 0, np.where(forced == BACKGROUND, speech, masks[1]))

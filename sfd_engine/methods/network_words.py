@@ -13,7 +13,7 @@ from sfd_engine.models.classes import (
     UNKNOWN_CLASS,
 )
 from sfd_engine.search.confidence import confidences
-from sfd_engine.search.viterbi import search
+from sfd_engine.search.viterbi import Path, search
 from sfd_engine.search.word_loop import WordLoop
 
 _LOOP = WordLoop(DIGITS, (STATES_PER_WORD,) * len(DIGITS), np.full(CLASS_COUNT, 0.5), (UNKNOWN,))
@@ -26,18 +26,28 @@ _CONFIDENCE_SCALE = 0.2
 _RULED_OUT = 30.0
 
 
-def decode_states(log_posteriors: Array, mask: Array, word_count: int | None) -> tuple[Word, ...]:
-    """One talker's words. The talker is silent in frames where the mask is exactly zero."""
+def _search(log_posteriors: Array, word_count: int | None = None) -> tuple[Array, Path]:
     scores = log_posteriors.copy()
     scores[:, UNKNOWN_CLASS] -= _UNKNOWN_BIAS
     scores[:, SILENCE_CLASS] -= _SILENCE_BIAS
-    if not mask.any():
-        return ()
-    path = search(
+    return scores, search(
         scores,
         _LOOP,
         word_penalty=_WORD_PENALTY,
         filler_penalty=_UNKNOWN_PENALTY,
         word_count=word_count,
     )
+
+
+def frame_fit(log_posteriors: Array) -> Array:
+    """Each frame's score on the best path through the words."""
+    scores, path = _search(log_posteriors)
+    return scores[path.rows, path.states]
+
+
+def decode_states(log_posteriors: Array, mask: Array, word_count: int | None) -> tuple[Word, ...]:
+    """One talker's words. A talker with an empty mask says nothing."""
+    if not mask.any():
+        return ()
+    scores, path = _search(log_posteriors, word_count)
     return timeline(path, confidences(scores, _LOOP, path, _CONFIDENCE_SCALE, _WORD_PENALTY))

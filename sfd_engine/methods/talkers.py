@@ -8,19 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from sfd_engine.basics import Array
-from sfd_engine.fragments.groups import Groups
+from sfd_engine.fragments.groups import Groups, by_talker
+from sfd_engine.methods.enrolled import ProfileFit
 from sfd_engine.methods.result import Choice
 from sfd_engine.methods.settings import Settings
-from sfd_engine.models.embeddings import profile_voice, unit
-from sfd_engine.models.networks import Networks
-from sfd_engine.models.profile import Profile
+from sfd_engine.models.embeddings import unit
 from sfd_engine.search.chain import chain_score, label_chain
 
 _VOICE_WEIGHT = 0.5  # log-odds per unit of audibility and of cosine
-_PROFILE_WEIGHT = 0.5
 _SAME_VOICE = 0.2  # the cosine at which a group is as likely to be another voice
-_MATCH, _SURE_MATCH = 0.35, 0.45  # cosines between a whole talker and a profile
-_CLOSE_COSINE = 0.08
+_MATCH, _SURE_MATCH = 0.35, 0.45  # similarities of a whole talker to a profile
+_CLOSE_FIT = 0.08
 _CLOSE_DB = 1.5
 _ROUNDS = 4
 _PRESENT_SHARE = 0.02  # of the audibility, below which a stream is no talker
@@ -40,20 +38,15 @@ class Assignment:
     firm: bool
 
 
-def _contrasts(groups: Groups) -> tuple[Array, Array]:
-    """For each group, the first stream less the second: in voice, and in audibility."""
-    voices = unit(groups.voices) * groups.masses[..., None]
-    return voices[0] - voices[1], groups.masses[0] - groups.masses[1]
-
-
 def _keep_whole(groups: Groups, enrolled: Array) -> tuple[Array, Array]:
     """The signs under which each talker sounds most like one voice, and the odds behind them.
 
     The two voices are learned from the recording: each group is scored against all the others,
-    the chain is searched, and the two steps repeat. The starts are the network's own labelling,
+    the chain is searched, and the two steps repeat. The starts are the cuts' costs alone,
     the profiles' odds, and the main axis of the voices.
     """
-    voices, masses = _contrasts(groups)
+    heard = unit(groups.voices) * groups.masses[..., None]
+    voices, masses = heard[0] - heard[1], groups.masses[0] - groups.masses[1]
     own = (voices**2).sum(1) - _SAME_VOICE * masses**2
     scale = 2 * _VOICE_WEIGHT / max(groups.masses.sum(), _LEAST_MASS)
 
@@ -65,47 +58,47 @@ def _keep_whole(groups: Groups, enrolled: Array) -> tuple[Array, Array]:
         return chain_score(signs, enrolled + fit(signs) / 2, groups.holds)
 
     axis = np.linalg.svd(voices, full_matrices=False)[2][0]
-    tried = [np.ones(len(masses), int)]
-    tried += [label_chain(odds, groups.holds).signs for odds in (enrolled, voices @ axis)]
+    tried = [
+        label_chain(odds, groups.holds).signs for odds in (0 * masses, enrolled, voices @ axis)
+    ]
     for signs in tried[:3]:
         signs = signs if signs @ enrolled >= 0 else -signs
         tried.append(signs)
         for _ in range(_ROUNDS):
             tried.append(label_chain(enrolled + fit(tried[-1]), groups.holds).signs)
+            if np.array_equal(*tried[-2:]):
+                break
     best = max(tried, key=total)
     return best, enrolled + fit(best)
 
 
-def _by_talker(values: Array, signs: Array) -> Array:
-    """Sums over the groups, for the talker with the signs and then for the other."""
-    return np.array(
-        [
-            values[side, np.arange(len(signs))].sum(0)
-            for side in ((signs < 0).astype(int), (signs > 0).astype(int))
-        ]
-    )
-
-
-def assign(groups: Groups, settings: Settings, networks: Networks, female: Array) -> Assignment:
+def assign(
+    groups: Groups,
+    settings: Settings,
+    female: Array,
+    target: ProfileFit | None = None,
+    masker: ProfileFit | None = None,
+) -> Assignment:
     """Keep each talker whole, and make the one that the settings ask for the target."""
-    contrast, mass_contrast = _contrasts(groups)
-    enrolled = np.zeros(len(mass_contrast))
-    for profile, side in ((settings.target, 1), (settings.masker, -1)):
-        if isinstance(profile, Profile):
-            fit = contrast @ profile_voice(profile, networks) - _SAME_VOICE * mass_contrast
-            enrolled += side * _PROFILE_WEIGHT * fit
+    enrolled = np.zeros(len(groups.edges) - 1)
+    for fit, side in ((target, 1), (masker, -1)):
+        if fit:
+            enrolled += side * fit.odds()
     signs, odds = _keep_whole(groups, enrolled)
-    masses = _by_talker(groups.masses, signs)
+    masses = by_talker(groups.masses, signs)
     present = masses >= _PRESENT_SHARE * masses.sum()
-    voices = unit(_by_talker(groups.voices, signs))
-    level_db = 10 * np.log10(_by_talker(groups.energies, signs) + 1e-9)
-    if isinstance(settings.target, Profile):
-        cosines = np.where(present, voices @ profile_voice(settings.target, networks), -1)
-        first, choice = _by_profile(settings.target.name, cosines, level_db)
+    level_db = 10 * np.log10(by_talker(groups.energies, signs) + 1e-9)
+    if target:
+        fits = np.where(present, target.similarities(signs), -np.inf)
+        first, choice = _by_profile(target.name, fits, level_db)
     elif settings.target == "louder":
         first, choice = _by_level(level_db, present)
     else:
-        fits = voices @ female * (1 if settings.target == "female" else -1)
+        fits = (
+            unit(by_talker(groups.voices, signs))
+            @ female
+            * (1 if settings.target == "female" else -1)
+        )
         first, choice = _by_gender(settings.target, np.where(present, fits, -np.inf))
     if settings.swapped:
         first, choice = (
@@ -137,11 +130,11 @@ def _by_gender(gender: str, log_odds: Array) -> tuple[bool, Choice]:
     )
 
 
-def _by_profile(name: str, cosines: Array, level_db: Array) -> tuple[bool, Choice]:
-    best = float(cosines.max())
+def _by_profile(name: str, fits: Array, level_db: Array) -> tuple[bool, Choice]:
+    best = float(fits.max())
     if best < _MATCH:  # the louder talker is then listed as the other one
         how = f"no match: neither talker sounds like {name} (similarity {best:.2f})"
         return bool(level_db[0] < level_db[1]), Choice(how, no_match=True)
-    close = best < _SURE_MATCH or best - float(cosines.min()) < _CLOSE_COSINE
+    close = best < _SURE_MATCH or best - float(fits.min()) < _CLOSE_FIT
     how = f"the talker who sounds most like {name} (similarity {best:.2f})"
-    return bool(cosines[0] >= cosines[1]), Choice(how, close, speaker=name)
+    return bool(fits[0] >= fits[1]), Choice(how, close, speaker=name)

@@ -36,9 +36,17 @@ def _messages(odds: list[float], holds: list[float]) -> list[float]:
 def label_chain(odds: Array, holds: Array) -> Labelling:
     """Maximise `chain_score`: Viterbi with two states, run both ways to give the margins.
 
-    `odds` are each group's log-odds of +1. `holds`, none negative, are the costs of a change of
-    sign between neighbours.
+    `odds` are each group's log-odds of +1. `holds` are the costs of a change of sign between
+    neighbours, and may be negative.
     """
+    # Turning every group after a negative link leaves the same problem with positive links.
+    turns = np.cumprod([1, *np.where(holds < 0, -1, 1).tolist()])
+    turned = _label(odds * turns, np.abs(holds))
+    signs = turned[0] * turns
+    return Labelling(signs, chain_score(signs, odds, holds), *turned[1:])
+
+
+def _label(odds: Array, holds: Array) -> tuple[Array, Array, Array]:
     forward = np.array(_messages(odds.tolist(), holds.tolist()))
     backward = np.array(_messages(odds[::-1].tolist(), holds[::-1].tolist())[::-1])
     backtrace = [1 if forward[-1] >= 0 else -1]
@@ -48,4 +56,4 @@ def label_chain(odds: Array, holds: Array) -> Labelling:
     same = np.abs(forward[:-1] + backward[1:]) / 2
     changed = np.abs(forward[:-1] - backward[1:]) / 2 - holds
     margins = np.abs(forward + backward - odds)
-    return Labelling(signs, chain_score(signs, odds, holds), margins, np.abs(same - changed))
+    return signs, margins, np.abs(same - changed)

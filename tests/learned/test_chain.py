@@ -10,7 +10,7 @@ from sfd_engine.search.chain import label_chain
 def test_the_chain_search_equals_brute_force(seed):
     rng = np.random.default_rng(seed)
     count = seed % 8 + 1
-    odds, holds = rng.normal(0, 3, count), rng.exponential(2, count - 1)
+    odds, holds = rng.normal(0, 3, count), rng.normal(1, 2, count - 1)
     signs = np.array(list(product([1, -1], repeat=count)))
     changes = signs[:, 1:] != signs[:, :-1]
     scores = signs @ odds / 2 - changes @ holds

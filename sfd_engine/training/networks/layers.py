@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sfd_engine.features.grid import GRID
-from sfd_engine.features.spectrum import BIN_HZ, FRAMES_PER_STEP
+from sfd_engine.features.spectrum import BIN_HZ, FRAMES_PER_STEP, TO_BINS
 from sfd_engine.models.classes import CLASS_COUNT
 
 BANDS = 16
@@ -169,7 +169,7 @@ class Voice(nn.Module):
     """Gives each step a vector for the voice of the talker who owns `mask`.
 
     The sum of the vectors over any stretch points towards that voice. `female` is a direction in
-    the same space, along which a unit vector gives the log-odds that the voice is female.
+    the same space, along which female voices are positive and male ones negative.
     """
 
     to_bins: Tensor
@@ -177,9 +177,7 @@ class Voice(nn.Module):
 
     def __init__(self, width: int = 192) -> None:
         super().__init__()
-        position = np.clip(GRID.channel(BIN_HZ), 0, GRID.channels - 1)
-        to_bins = np.maximum(0, 1 - np.abs(position - np.arange(GRID.channels)[:, None]))
-        self.register_buffer("to_bins", _constant(to_bins))
+        self.register_buffer("to_bins", _constant(TO_BINS))
         self.register_buffer("basis", _lag_basis()[:, : len(_LAGS_S)].clone())
         self.enter = nn.Linear(len(BIN_HZ) + 2 * GRID.channels + len(_LAGS_S), width)
         self.layers = nn.Sequential(*(_Dilated(width, d) for d in (1, 2, 1)))
@@ -188,10 +186,15 @@ class Voice(nn.Module):
         self.female = nn.Parameter(torch.zeros(VOICE_SIZE))
 
     def forward(self, ratemap: Tensor, spectrum: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        weights, vectors = self.steps(ratemap, spectrum, mask)
+        return weights * vectors, 10 * self.female
+
+    def steps(self, ratemap: Tensor, spectrum: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """How much each step counts, and its vector."""
         ratemap, mask = (ratemap[:, ::2] + ratemap[:, 1::2]) / 2, (mask[:, ::2] + mask[:, 1::2]) / 2
         own = spectrum * (mask @ self.to_bins).float()
         periodicity = 4 * (own / (own.sum(-1, keepdim=True) + 1e-3)) @ self.basis
         planes = [_log(own), _log(ratemap**3 * mask), 2 * mask - 1, periodicity.float()]
         x = self.head(self.norm(self.layers(self.enter(torch.cat(planes, -1))))).float()
         weight = torch.sigmoid(x[..., :1]) * (ratemap * mask).mean(-1, keepdim=True)
-        return weight * x[..., 1:], 10 * self.female
+        return weight, x[..., 1:]

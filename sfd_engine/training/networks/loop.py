@@ -5,7 +5,7 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -17,9 +17,10 @@ from sfd_engine.features.spectrum import BIN_HZ
 from sfd_engine.storage import atomic_path
 from sfd_engine.training.networks.losses import Networks
 from sfd_engine.training.networks.mixtures import Mixer
+from sfd_engine.training.networks.whitening import whiten
 
 _WARM_UP_STEPS = 60
-_RATES = (3e-3, 3e-3, 0.4)  # of the three optimisers
+_RATES = (1.3e-3, 1.3e-3, 0.4)  # of the three optimisers
 _DECAY_SHARE = 0.65
 _SAVE_EVERY = 100
 
@@ -108,7 +109,9 @@ def train(
             with (folder / "losses.jsonl").open("a") as log:
                 print(json.dumps({"step": step + 1, **means}), file=log)
             history.clear()
-    export(average.module.cpu(), folder)  # type: ignore[arg-type]
+    final = cast(Networks, average.module.cpu())
+    whiten(final.voice, mixer, recipe.seed, progress)
+    export(final, folder)
 
 
 def export(networks: Networks, folder: Path) -> None:

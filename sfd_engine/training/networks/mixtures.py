@@ -54,7 +54,7 @@ class Mixer:
         weights *= (np.asarray(shares) / np.bincount(self._corpus, weights))[self._corpus]
         self._weights = weights
         known = [s.name for s in self.speakers if s.samples > _ENOUGH_FOR_A_VOICE]
-        self._voice_number = {name: number for number, name in enumerate(known)}
+        self.voice_numbers = {name: number for number, name in enumerate(known)}
         self.voice_count = max(1, len(known)) * _VOICES_PER_SPEAKER
 
     def _draw(self, rng: np.random.Generator, first: int | None = None) -> int:
@@ -66,6 +66,11 @@ class Mixer:
             if rng.random() < 0.6:
                 weights[self._corpus != self._corpus[first]] *= 1e-3
         return int(rng.choice(len(weights), p=weights / weights.sum()))
+
+    def pair(self, rng: np.random.Generator) -> list[Speaker]:
+        """Two speakers, more often than not of one gender and from one corpus."""
+        first = self._draw(rng)
+        return [self.speakers[first], self.speakers[self._draw(rng, first)]]
 
     def _talker(
         self,
@@ -104,8 +109,8 @@ class Mixer:
                 values[:] = IGNORE
             states[frames[frames < len(states)]] = values[frames < len(states)]
         voice = female = IGNORE
-        if speaker.name in self._voice_number:
-            voice = self._voice_number[speaker.name] * _VOICES_PER_SPEAKER + variant
+        if speaker.name in self.voice_numbers:
+            voice = self.voice_numbers[speaker.name] * _VOICES_PER_SPEAKER + variant
         if speaker.gender and 0.85 < pitch < 1.17:
             female = int(speaker.gender == "f")
         return _Talker(signal * level_gain(signal), states, voice, female)
@@ -130,15 +135,14 @@ class Mixer:
         """One mixture's features, each cell's true shares, and each talker's labels."""
         samples = frames * GRID.hop
         count = rng.choice(3, p=[0.025, 0.115, 0.86])
-        first = self._draw(rng)
-        chosen = [first, self._draw(rng, first)][:count]
+        chosen = self.pair(rng)[:count]
         spread_db = rng.choice([1.5, 4.0])
         variants = rng.choice(_VOICES_PER_SPEAKER, 2, p=_VARIANT_CHANCES).tolist()
         if rng.random() < 0.6:  # or the pair would be easier to tell apart than real people are
             variants[1] = variants[0]
         talkers = [
-            self._talker(rng, self.speakers[i], samples, variant, spread_db)
-            for i, variant in zip(chosen, variants, strict=False)
+            self._talker(rng, speaker, samples, variant, spread_db)
+            for speaker, variant in zip(chosen, variants, strict=False)
         ]
         nobody = _Talker(np.zeros(samples, np.float32), np.full(frames, SILENCE_CLASS))
         talkers += [nobody] * (2 - count)
