@@ -54,7 +54,7 @@ def _panel(
         yield _text(at(x, 0)[0], bottom + 18, f"{x:g}")
     yield _text(left + _WIDTH / 2, bottom + 38, panel.x_label)
     yield _line([at(low, level[1]), at(high, level[1])], "#555")
-    yield _text(left + 4, at(low, level[1])[1] - 5, level[0], "start")
+    yield _text(left + 4, at(low, level[1])[1] + 14, level[0], "start")
     for curve, colour, dash in zip(panel.curves.values(), _COLOURS, _DASHES, strict=False):
         if points := [at(*point) for point in curve]:
             yield _line(points, colour, dash)

@@ -26,7 +26,7 @@ from sfd_engine.models.speech import near_speech
 from sfd_engine.storage import write_text
 
 _WINDOWS_MS = (30.0, 70.0, 130.0, 170.0, 270.0, 520.0)
-_THRESHOLDS = (-1.0, -0.5, -0.25, 0.0, 0.25, 0.5, 1.0)
+_THRESHOLDS = (-2.0, -1.5, -1.0, -0.5, -0.25, 0.0, 0.25, 0.5)
 _PENALTIES = (0.0, 15.0, 30.0, 45.0, 60.0, 75.0, 90.0, 120.0)
 # The title, who is enrolled, what is done with discounted frames, and the paper's best reduction.
 _TABLES = {

@@ -32,10 +32,10 @@ class WeightingSettings:
         unit="nats",
     )
     slope: float = control(
-        2.0,
+        1.5,
         "Slope b",
         "The steepness of the sigmoid that turns a speaker score into a weight.",
-        low=0.05,
+        low=0.25,
         high=20.0,
         step=0.25,
         unit="per nat",
@@ -48,7 +48,7 @@ class WeightingSettings:
         choices=MODES,
     )
     level_bound: float = control(
-        2.0,
+        3.0,
         "Level bound",
         "How strongly a discounted frame says that the target was quieter. The paper has 0.",
         low=0.0,

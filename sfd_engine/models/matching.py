@@ -14,10 +14,10 @@ from sfd_engine.models.voices import Voice, bundled_voices, enrolled_voice
 _LOUD_DB = -25.0
 _SMOOTHING_FRAMES = 7
 _STRETCH_FRAMES = 250
-_OWN_SHARE = 0.6  # the rest of a stretch may be somebody else's
-_LEAST_FIT = 0.04
+_OWN_SHARE = 0.35  # the rest of a stretch may be somebody else's
+_LEAST_FIT = 0.4
 _DOUBTFUL_FIT = 0.3
-_INDEPENDENT_SHARE = 0.1  # of frames: neighbours repeat each other's evidence
+_INDEPENDENT_SHARE = 0.15  # of frames: neighbours repeat each other's evidence
 _CLOSE_LOG_ODDS = 2.0
 
 

@@ -170,4 +170,4 @@ def test_the_tables_agree_with_evaluate(corpus_dir, tmp_path):
             assert int(row[kind]) == getattr(errors, kind)
     plot = ElementTree.parse(tmp_path / "tables-1-4.svg")
     points = sum(row["row"] in ("Window", "Threshold") for row in table)
-    assert len(plot.findall("{*}circle")) == points == 40
+    assert len(plot.findall("{*}circle")) == points == 44
