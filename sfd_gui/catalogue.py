@@ -220,7 +220,7 @@ def _decode(window: "MainWindow") -> dict[str, Spec]:
             lambda d: d.settings.model,
         ),
         "decode": Spec(
-            "&Decode again", "F5", lambda d: window.decoding.restart(), lambda d: not d.finished
+            "&Decode again", "F5", lambda d: window.decoding.resume(), lambda d: not d.finished
         ),
         "compare": Spec(
             "&Compare methods", "C", anytime=lambda: window.toggle_dock("comparison"),

@@ -11,7 +11,7 @@ from sfd_gui.display import METHOD_TITLES
 from sfd_gui.document import LONG_S
 from sfd_gui.jobs import Job
 from sfd_gui.measures import Compared
-from sfd_gui.sessions import Session, Sessions
+from sfd_gui.sessions import Session, Sessions, require_local_whisper
 from sfd_gui.state import Edits
 from sfd_gui.workspace import Workspace
 
@@ -77,6 +77,7 @@ class Comparing(QObject):
             job.progress(title, done)
 
         try:
+            require_local_whisper(settings)
             if method not in self._warm and edits.recording.duration_s <= LONG_S:
                 Session(edits.sound, settings).decode(edits, progress)  # loading is not timed
                 self._warm.add(method)

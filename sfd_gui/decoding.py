@@ -34,13 +34,17 @@ class Decoding(QObject):
         self._measured: tuple[Outcome, Result, float] | None = None
         self._previewed: Region | None = None
         self._preview_timer = delayed(self, _PREVIEW_AFTER_MS, self._preview)
-        workspace.switched.connect(self.restart)
+        workspace.switched.connect(self._restart)
         workspace.edited.connect(self._follow_edits)
         workspace.changed.connect(self._measure)
         workspace.display_changed.connect(self._measure)
         workspace.pointed.connect(self._follow_pointer)
 
-    def restart(self) -> None:
+    def resume(self) -> None:
+        self._workspace.dismiss()
+        self._restart()
+
+    def _restart(self) -> None:
         self._asked = None
         self._follow_edits()
 
@@ -49,7 +53,7 @@ class Decoding(QObject):
         document = self._workspace.document
         if document is not None and not document.finished:
             text = "Decoding was stopped, so what you see is outdated or incomplete."
-            self._workspace.notify(Notice(text, "warning", "Decode", self.restart))
+            self._workspace.notify(Notice(text, "warning", "Decode", self.resume))
 
     def go_to_doubt(self) -> None:
         """Focus the most doubtful fragment that the user has not yet been shown."""
@@ -122,7 +126,7 @@ class Decoding(QObject):
 
     def _decoded(self, document: Document, outcome: Outcome) -> None:
         if not outcome.edits.decodes_like(document.edits):
-            self.restart()
+            self._restart()
         elif outcome.edits.settings.whisper:
             self._transcribe(document, outcome)
         else:
@@ -143,6 +147,7 @@ class Decoding(QObject):
             self._find_automatic(document, finished)
 
         def failed(error: Exception) -> None:
+            self._asked = None
             settings = replace(edits.settings, whisper=None)
             back = partial(commands.set_settings, document, "change recogniser", settings)
             self._workspace.notify(Notice(describe(error), "error", "Use the built-in words", back))
@@ -169,7 +174,7 @@ class Decoding(QObject):
             if edits.settings.whisper and document.has_forced:
                 hear = self._whisper.hear
                 self._jobs.whisper.replace(
-                    "", lambda job: hear(edits, automatic, job.progress), show
+                    "", lambda job: hear(edits, automatic, job.check), show, lambda error: None
                 )
             else:
                 show(automatic if document.has_forced else outcome.result)

@@ -111,7 +111,7 @@ class Opening:
             try:
                 recording = with_transcript_beside(recording)
             except SfdError as error:
-                job.post(workspace.notify, Notice(f"No reference was attached. {error}", "warning"))
+                job.post(workspace.notify, Notice(f"No reference was attached. {error}", "error"))
             return Edits.fresh(recording, settings)
 
         def done(edits: Edits) -> None:

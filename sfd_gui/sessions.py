@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from sfd_engine.basics import Progress
+from sfd_engine.basics import Progress, SfdError
 from sfd_engine.methods.result import Result
 from sfd_engine.methods.settings import Settings
 from sfd_gui.regions import FragmentIndex
@@ -84,6 +84,17 @@ class Sessions:
         return len(self._kept) > _KEPT_SESSIONS or frames > _KEPT_FRAMES
 
 
+def require_local_whisper(settings: Settings) -> None:
+    """The engine would download a missing model, such as a mailed analysis's, without asking."""
+    from sfd_engine.whisper import is_downloaded
+
+    if settings.whisper and not is_downloaded(settings.whisper):
+        raise SfdError(
+            f"The Whisper model {settings.whisper} is not on this computer: "
+            "get it with Decode ▸ Choose a Whisper model"
+        )
+
+
 class WhisperSession:
     """Whisper on one sound. It remembers what it has heard, and listens again only to changes."""
 
@@ -97,6 +108,7 @@ class WhisperSession:
 
         model = edits.settings.whisper or ""
         if self._transcriber is None or self._key != (edits.sound, model):
+            require_local_whisper(edits.settings)
             self._transcriber = Transcriber(edits.recording, model)
             self._key = (edits.sound, model)
             self._heard.clear()

@@ -90,6 +90,7 @@ class Workspace(QObject):
             if document is not None:
                 getattr(document, name).connect(getattr(self, name))
         self.document = document
+        self.notices = [notice for notice in self.notices if notice.kind == "error"]
         self.switched.emit()
         self.changed.emit()
 

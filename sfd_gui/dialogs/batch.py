@@ -26,6 +26,7 @@ from sfd_gui.display import CUE_TITLES, METHOD_TITLES
 from sfd_gui.document import Document
 from sfd_gui.jobs import Job, describe
 from sfd_gui.panels.table import SCORE_COLUMNS, Table, TableRow, score_cells
+from sfd_gui.sessions import require_local_whisper
 from sfd_gui.state import Edits
 from sfd_gui.theme import Theme
 from sfd_gui.widgets import Choice, label
@@ -144,6 +145,7 @@ class BatchDialog(QDialog):
         def work(job: Job) -> str:
             from sfd_engine.evaluation.evaluate import evaluate
 
+            require_local_whisper(settings)
             on_row = partial(job.post, self._add)
             return str(evaluate(source, settings, progress=job.progress, on_row=on_row))
 

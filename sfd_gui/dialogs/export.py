@@ -8,8 +8,9 @@ from PyQt6.QtGui import QDesktopServices
 from PyQt6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from sfd_engine.basics import SfdError
-from sfd_engine.export.formats import DEFAULT_FORMATS, FORMATS, export_paths
-from sfd_engine.storage import atomic_path, protect
+from sfd_engine.corpus.trees import transcript_beside
+from sfd_engine.export.formats import DEFAULT_FORMATS, FORMATS, export_paths, is_exported
+from sfd_engine.storage import atomic_path, protect, same_file
 from sfd_gui.dialogs.form import FormDialog
 from sfd_gui.dialogs.prompts import confirm_replacing
 from sfd_gui.jobs import Job, describe
@@ -33,7 +34,11 @@ class ExportDialog(FormDialog):
         super().__init__(parent, workspace.jobs.writing, "Export", about, "Export")
         self._workspace, self._subject = workspace, subject
         self.folder = PathField("Folder to export into")
-        self.folder.show_path(workspace.output_folder("exports"))
+        folder, recording = workspace.output_folder("exports"), subject.document.recording
+        reference = transcript_beside(recording.path) if recording.path else None
+        self._reference = reference if reference and not is_exported(reference) else None
+        beside = self._reference is not None and same_file(folder, self._reference.parent)
+        self.folder.show_path(folder / "exports" if beside else folder)
         self.name = QLineEdit(subject.document.recording.name)
         titles = {entry.key: (entry.label, " and ".join(entry.suffixes)) for entry in FORMATS}
         titles |= {suffix: (f"Figure ({name})", suffix) for suffix, name in figure.FORMATS.items()}
@@ -62,7 +67,7 @@ class ExportDialog(FormDialog):
             paths = export_paths(folder, name, formats)
             figures = [folder / f"{name}{key}" for key in keys if key in figure.FORMATS]
             for path in paths:
-                protect(path, self._subject.document.recording.path)
+                protect(path, self._subject.document.recording.path, self._reference)
         except (SfdError, OSError) as error:
             self.refuse(describe(error))
             return

@@ -39,6 +39,8 @@ def _ready_model(workspace: Workspace) -> str | None:
 
 
 def _choose(document: Document, model: str) -> None:
+    if model == document.settings.whisper:  # it may have been missing until now
+        document.edited.emit()
     commands.set_settings(document, "change recogniser", replace(document.settings, whisper=model))
 
 

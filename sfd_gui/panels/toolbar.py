@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PyQt6.QtCore import QSize, Qt
-from PyQt6.QtGui import QAction
+from PyQt6.QtGui import QAction, QResizeEvent
 from PyQt6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from sfd_engine.methods.settings import CUES, METHODS, Settings
@@ -15,7 +15,8 @@ from sfd_gui.playback import TRACKS
 from sfd_gui.widgets import Choice, label
 from sfd_gui.workspace import Workspace
 
-_WITH_TEXT = ("open", "mix", "export", "compare", *TRACKS)
+#: The buttons that show their names. Where room is short, the last groups give them up first.
+_NAMED = (TRACKS, ("compare",), ("open", "mix", "export"))
 
 
 class Toolbar(QToolBar):
@@ -49,14 +50,24 @@ class Toolbar(QToolBar):
         assert isinstance(button, QToolButton)
         return button
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        styles = Qt.ToolButtonStyle
+        for named in range(len(_NAMED), -1, -1):
+            for index, names in enumerate(_NAMED):
+                style = (
+                    styles.ToolButtonTextBesideIcon if index < named else styles.ToolButtonIconOnly
+                )
+                for name in names:
+                    self.button(name).setToolButtonStyle(style)
+            if self.sizeHint().width() <= self.width():
+                break
+
     def _add(self, *names: str) -> None:
         for name in names:
-            if not name:
+            if name:
+                self.addAction(self._actions[name])
+            else:
                 self.addSeparator()
-                continue
-            self.addAction(self._actions[name])
-            if name in _WITH_TEXT:
-                self.button(name).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
     def _add_choice(self, title: str, choice: Choice, widest: str) -> None:
         name = label(title, "note")

@@ -46,8 +46,6 @@ class _Spectrum:
     def at(self, frames: Array) -> Array:
         new = frames[~self._known[frames]]
         if len(new):
-            from scipy.fft import rfft
-
             length = len(self._window)
             samples = self._samples
             if len(samples) < length:
@@ -55,7 +53,7 @@ class _Spectrum:
             starts = ((new + 0.5) * GRID.hop_s * self._rate_hz).astype(int) - length // 2
             windows = np.lib.stride_tricks.sliding_window_view(samples, length)
             pieces = windows[np.clip(starts, 0, len(windows) - 1)] * self._window
-            peaks = np.maximum.reduceat(np.abs(rfft(pieces, self._size)), self._bins, axis=1)
+            peaks = np.maximum.reduceat(np.abs(np.fft.rfft(pieces, self._size)), self._bins, axis=1)
             self._shades[new] = shades(20 * np.log10(peaks + 1e-9))
             self._known[new] = True
         return self._shades[frames]

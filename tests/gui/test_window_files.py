@@ -153,6 +153,18 @@ def test_an_export_asks_before_replacing_and_never_takes_its_input(start, exampl
     assert soundfile.info(path).frames == len(example.samples)
 
 
+def test_an_export_spares_the_reference_beside_a_recording(start, example, write_wav):
+    path = write_wav("a.wav", example.samples)
+    path.with_suffix(".txt").write_text("one two")
+    user = start(path)
+    user.keys("Ctrl+E")
+    dialog = user.dialog(ExportDialog)
+    assert dialog.folder.path == path.parent / "exports"
+    user.type(dialog.folder.edit, str(path.parent))
+    user.press(dialog, "Export")
+    assert "a.txt is an input" in dialog.problem.text()
+
+
 def test_closing_asks_about_each_piece_of_unsaved_work(user, tmp_path):
     user.keys("Ctrl+5", "Ctrl+W")  # trying a method is no work
     documents = list(user.workspace.documents)

@@ -237,6 +237,13 @@ def test_the_local_criterion_changes_the_scores(user):
     assert hits == pytest.approx(100 * user.result.mask[a_priori].mean())
 
 
+@pytest.mark.parametrize("width", [1280, 1100])
+def test_the_whole_toolbar_fits_a_small_window(user, width):
+    user.window.resize(width, 720)
+    user.settle()
+    assert user.window.width() == width and user.window.toolbar.button("compare").isVisible()
+
+
 def test_every_action_is_in_a_menu_and_no_key_is_used_twice(user):
     def within(menu):
         return [a for top in menu.actions() for a in (within(top.menu()) if top.menu() else [top])]

@@ -9,10 +9,13 @@ from PyQt6.QtWidgets import QMessageBox
 from window_user import RIGHT
 
 from sfd_engine import whisper
+from sfd_engine.analysis import Analysis
 from sfd_engine.basics import SfdError
 from sfd_engine.methods import decoder
 from sfd_engine.methods.learned import Learned
 from sfd_engine.methods.result import UNKNOWN, Talker, Word
+from sfd_engine.methods.settings import Settings
+from sfd_engine.saved import save_analysis
 from sfd_gui import glimpse
 from sfd_gui.dialogs.whisper import WhisperDialog
 from sfd_gui.views.layouts import MAIN, OVERVIEW, WORDS
@@ -185,6 +188,16 @@ def test_whisper_is_offered_asks_before_a_download_and_follows_clicks(start, mon
     user.click(user.window.banner.button)  # now it is one click
     user.settle()
     assert user.result.target.transcript == str(user.result.mask.sum())
+
+
+def test_a_mailed_analysis_downloads_nothing_unasked(start, example, tmp_path, monkeypatch):
+    fake, path = FakeWhisper(monkeypatch), tmp_path / "mailed.sfd"
+    save_analysis(Analysis(example, Settings(whisper=whisper.DEFAULT_MODEL)), path)
+    user = start(path)
+    assert "not on this computer" in user.banner and not user.document.finished
+    user.menu("Decode", "Choose a Whisper model")
+    user.press(user.dialog(WhisperDialog), "Download")
+    assert fake.downloaded and user.result.target.transcript == str(user.result.mask.sum())
 
 
 def test_without_the_extra_whisper_says_what_to_do(user, monkeypatch):
