@@ -148,7 +148,7 @@ def _cancel(window: "MainWindow") -> None:
     if window.player.playing:
         window.player.stop()
     elif workspace.jobs.current is not None:
-        window.decoding.cancel()
+        window.commands["stop_work"].trigger()
     elif document is not None and (document.focus or document.selection_s):
         document.select(None)
     else:
@@ -163,6 +163,14 @@ def _decode(window: "MainWindow") -> dict[str, Spec]:
 
     def change(what: str, document: Document, **fields: Any) -> None:
         commands.set_settings(document, f"change {what}", replace(document.settings, **fields))
+
+    def stop_work() -> None:
+        window.comparing.cancel()
+        window.decoding.cancel()
+
+    def resume(document: Document) -> None:
+        window.decoding.resume()
+        window.comparing.resume()
 
     def any_enrolled(document: Document) -> None:
         candidates = tuple((p, 1 / len(workspace.profiles)) for p in workspace.profiles)
@@ -219,9 +227,8 @@ def _decode(window: "MainWindow") -> dict[str, Spec]:
             "Back to the bundled models", "", partial(change, "word models", model=None),
             lambda d: d.settings.model,
         ),
-        "decode": Spec(
-            "&Decode again", "F5", lambda d: window.decoding.resume(), lambda d: not d.finished
-        ),
+        "stop_work": Spec("Cancel the work in progress", anytime=stop_work),
+        "decode": Spec("&Go on decoding", "F5", resume, help="Take up work that was cancelled"),
         "compare": Spec(
             "&Compare methods", "C", anytime=lambda: window.toggle_dock("comparison"),
             checked=lambda: window.shows_dock("comparison"), icon="compare", short="Compare",

@@ -24,6 +24,7 @@ class Comparing(QObject):
         self._wanted: dict[str, Sequence[str]] = {}
         self._asked: object = None
         self._edits: Edits | None = None
+        self._pending: dict[str, Job] = {}
         self._warm: set[str] = set()
         for signal in (
             *(workspace.edited, workspace.changed),
@@ -33,6 +34,20 @@ class Comparing(QObject):
 
     def want(self, view: str, methods: Sequence[str]) -> None:
         self._wanted[view] = methods
+        self._update()
+
+    def cancel(self) -> None:
+        document, pending = self._workspace.document, self._workspace.jobs.comparing.jobs
+        stopped = [method for method, job in self._pending.items() if job in pending]
+        self._workspace.jobs.comparing.cancel()
+        for method in stopped:
+            if document is not None:
+                document.set_compared(
+                    method, Compared(document.edits, error="Stopped. F5 goes on.")
+                )
+
+    def resume(self) -> None:
+        self._asked = None
         self._update()
 
     def _methods(self, own: str) -> tuple[str, ...]:
@@ -63,7 +78,9 @@ class Comparing(QObject):
             for method in methods:
                 work = partial(self._compare, edits, method, source, criterion_db)
                 stage = f"Comparing: {METHOD_TITLES[method]}"
-                worker.submit(stage, work, partial(document.set_compared, method))
+                self._pending[method] = worker.submit(
+                    stage, work, partial(document.set_compared, method)
+                )
 
     def _compare(
         self, edits: Edits, method: str, source: int, criterion_db: float, job: Job

@@ -113,11 +113,14 @@ class Decoding(QObject):
 
             session = self._sessions.get(edits.sound, edits.settings)
             if frames and not session.prepared:
-                job.post(setattr, self, "_preparing", job)
-                job.post(document.set_outcome, glimpse(edits, frames, job.check))
+                job.post(self._glimpsed, document, glimpse(edits, frames, job.check), job)
             return session.decode(edits, job.progress, early)
 
         self._jobs.decoding.submit("Decoding", work, partial(self._decoded, document), self._failed)
+
+    def _glimpsed(self, document: Document, outcome: Outcome, job: Job) -> None:
+        self._preparing = job
+        document.set_outcome(outcome)
 
     def _partly_decoded(self, document: Document, outcome: Outcome) -> None:
         document.set_outcome(outcome)

@@ -27,7 +27,7 @@ MENUS: dict[str, list[Entry]] = {
     "&Decode": [
         "method.* |",
         ("&Target", ["target.* candidates |"]),
-        "enrol profile | built_in whisper whisper_model | model bundled_model | decode",
+        "enrol profile | built_in whisper whisper_model | model bundled_model | stop_work decode",
     ],
     "&Play": ["play | mixture target other | loop"],
     "&View": [

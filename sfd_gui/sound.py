@@ -1,10 +1,12 @@
 """A recording made ready for drawing at any zoom."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sfd_engine.audio.paging import page_out
 from sfd_engine.audio.recording import Recording
 from sfd_engine.basics import Array
 
@@ -32,13 +34,10 @@ class Sound:
         if recording.sources:
             _ = scene.source_ratemaps
         starts = np.arange(0, len(recording.samples), BLOCK)
-        return cls(
-            scene,
-            scene.ratemap.sum(axis=1),
-            np.minimum.reduceat(recording.samples, starts),
-            np.maximum.reduceat(recording.samples, starts),
-        )
+        lows, highs = (f.reduceat(recording.samples, starts) for f in (np.minimum, np.maximum))
+        page_out(recording.samples)
+        return cls(scene, scene.ratemap.sum(axis=1), lows, highs)
 
-    @property
+    @cached_property
     def peak(self) -> float:
         return max(-float(self.lows.min()), float(self.highs.max()), 1e-9)

@@ -35,7 +35,7 @@ class StatusBar(QStatusBar):
         self.cancel.setText("Cancel")
         self.cancel.setToolTip("Esc")
         self.cancel.setAutoRaise(True)
-        self.cancel.clicked.connect(actions["cancel"].trigger)
+        self.cancel.clicked.connect(actions["stop_work"].trigger)
         self.setFixedHeight(self.cancel.sizeHint().height() + 6)
         self.keys.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.addWidget(self.keys, 1)

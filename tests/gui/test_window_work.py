@@ -59,6 +59,17 @@ def test_escape_cancels_and_decoding_can_be_taken_up_again(user, gate):
     assert user.document.finished and user.result.settings.swapped
 
 
+def test_a_cancelled_comparison_says_so(user, gate):
+    tickets, rows = gate(), user.window.comparison.table.rows
+    user.keys("C", settle=False)
+    user.wait(user.window.status.cancel.isVisible)
+    user.click(user.window.status.cancel)
+    tickets.release(100)
+    assert all("Stopped" in row.text(1) for row in rows)
+    user.keys("F5")
+    assert rows[0].text(1) == user.result.target.transcript
+
+
 def test_a_long_recording_shows_results_as_they_arrive(
     start, example, write_wav, gate, monkeypatch
 ):
