@@ -14,7 +14,9 @@ FIRST_ENVELOPE_CHANNEL = int(GRID.channel(1000.0))
 
 _CHANNELS = GRID.channels
 _STEP = GRID.hop // 2
-_WINDOW_STEPS = 5  # 25 ms
+# The paper has 25 ms. At long lags the two windows cover that much between them, and a shorter
+# one follows changes of talker better.
+_WINDOW_STEPS = 3
 _SETTLING_FRAMES = 12  # for the narrowest filter to forget that it started from rest
 _ENVELOPE_CUTOFF_HZ = 165.0
 
@@ -32,7 +34,7 @@ def correlogram(signal: Array, frames: slice) -> Array:
     decay = np.float32(np.exp(-2 * np.pi * _ENVELOPE_CUTOFF_HZ / GRID.rate_hz))
     _take_envelopes(real, imag, FIRST_ENVELOPE_CHANNEL, decay)
     out = np.empty((frames.stop - frames.start, LAG_COUNT, GRID.channels), np.float32)
-    _correlate(real, _SETTLING_FRAMES * GRID.hop - 2 * _STEP, out)
+    _correlate(real, _SETTLING_FRAMES * GRID.hop - _STEP, out)
     return out
 
 
@@ -65,25 +67,26 @@ def _correlate(x: Array, first_sample: int, out: Array) -> None:
             sums = steps[step % _WINDOW_STEPS, lag]
             for c in range(_CHANNELS):
                 sums[c] = 0
-            for n in range(0, _STEP, 4):
+            for n in range(0, _STEP, 10):  # every other sample will do: all is well below 2 kHz
                 for c in range(_CHANNELS):
-                    pair = early[n, c] * late[n, c] + early[n + 1, c] * late[n + 1, c]
-                    pair += early[n + 2, c] * late[n + 2, c] + early[n + 3, c] * late[n + 3, c]
-                    sums[c] += pair
+                    part = early[n, c] * late[n, c] + early[n + 2, c] * late[n + 2, c]
+                    part += early[n + 4, c] * late[n + 4, c] + early[n + 6, c] * late[n + 6, c]
+                    sums[c] += part + early[n + 8, c] * late[n + 8, c]
         oldest = step + 1 - _WINDOW_STEPS
         if oldest < 0 or oldest % 2:
             continue
         around = x[first_sample + oldest * _STEP - lags // 2 :]
-        for c in range(_CHANNELS):
-            energy[c] = 1e-10
-        for n in range(window):
+        for parity in range(2):
             for c in range(_CHANNELS):
-                energy[c] += around[n, c] * around[n, c]
-        for n in range(lags + 1):
-            for c in range(_CHANNELS):
-                scale[n, c] = 1 / np.sqrt(np.float32(max(energy[c], 1e-10)))
-                energy[c] += around[n + window, c] * around[n + window, c]
-                energy[c] -= around[n, c] * around[n, c]
+                energy[c] = 0
+            for n in range(parity, window, 2):
+                for c in range(_CHANNELS):
+                    energy[c] += around[n, c] * around[n, c]
+            for n in range(parity, lags + 1, 2):
+                for c in range(_CHANNELS):
+                    scale[n, c] = np.float32(1) / np.sqrt(np.float32(abs(energy[c]) + 1e-10))
+                    energy[c] += around[n + window, c] * around[n + window, c]
+                    energy[c] -= around[n, c] * around[n, c]
         for lag in range(lags):
             shift, row = lags // 2 - lag // 2, out[oldest // 2, lag]
             for c in range(_CHANNELS):

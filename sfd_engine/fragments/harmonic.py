@@ -11,11 +11,12 @@ from sfd_engine.fragments.pitch_tracks import Tracks
 
 _DOMINANT = np.where(IS_ENVELOPE, 0.4, 0.7)
 # A logistic regression on training mixtures gave these, for low and for envelope channels.
-_FIT_WEIGHT = np.where(IS_ENVELOPE, 2.9, 1.4).astype(np.float32)
-_PEAK_WEIGHT = np.where(IS_ENVELOPE, 0.45, 1.25).astype(np.float32)
-_VOICING_WEIGHT = 1.25
-_SMOOTHING = 1.5  # frames and channels
-_LONGEST_GLIDE = 0.1  # octaves per frame
+_FIT_WEIGHT = np.where(IS_ENVELOPE, 1.9, 1.0).astype(np.float32)
+_PEAK_WEIGHT = np.where(IS_ENVELOPE, 0.35, 1.15).astype(np.float32)
+_VOICING_WEIGHT = np.where(IS_ENVELOPE, 1.0, 1.4)
+_SMOOTHING = 1.25  # frames and channels
+_SMALLEST_CELLS = 8
+_LONGEST_GLIDE = 0.06  # octaves per frame
 _CROSSING = 0.06  # octaves
 _BLOCK_FRAMES, _MARGIN_FRAMES = 3000, 10
 
@@ -23,11 +24,26 @@ _BLOCK_FRAMES, _MARGIN_FRAMES = 3000, 10
 def harmonic_regions(tracks: Tracks) -> Array:
     """1 or 2 where a channel has a dominant peak within 5% of that pitch, and otherwise 0.
 
-    A channel that matches both pitches goes to the higher peak.
+    A channel that matches both pitches goes to the higher peak. Specks and holes of a few cells
+    join what surrounds them, so that every piece is large enough to click.
     """
     first, second = tracks.periodicity[:, 0], tracks.periodicity[:, 1]
     dominant = np.maximum(first, second) > (_DOMINANT * FULL_PERIODICITY).astype(np.int8)
-    return dominant * np.where(first > second, np.int8(1), np.int8(2))
+    regions = dominant * np.where(first > second, np.int8(1), np.int8(2))
+    voiced = np.pad(tracks.voiced, ((0, 0), (1, 0)), constant_values=True)
+    for span in spans(len(regions), _BLOCK_FRAMES, 0):
+        filled = _without_specks(regions[span.core])
+        regions[span.core] = filled * np.take_along_axis(voiced[span.core], filled, axis=1)
+    return regions
+
+
+def _without_specks(regions: Array) -> Array:
+    pieces = joined(connected_pieces(regions), ndimage.label(regions == 0)[0])
+    specks = np.bincount(pieces.ravel())[pieces] < _SMALLEST_CELLS
+    if specks.all():
+        return regions
+    nearest = ndimage.distance_transform_edt(specks, return_distances=False, return_indices=True)
+    return regions[tuple(nearest)]
 
 
 def connected_pieces(regions: Array) -> Array:
@@ -52,6 +68,10 @@ def harmonic_odds(tracks: Tracks, ratemap: Array) -> Array:
         value = _FIT_WEIGHT * near + _PEAK_WEIGHT * peaks - _VOICING_WEIGHT * voicing
         odds[span.core] = (value * np.where(value > 0, voiced[:, :1], voiced[:, 1:]))[span.inner]
     return odds
+
+
+def probability(log_odds: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(np.asarray(log_odds, np.float32) / 2)
 
 
 def continues(pitch_hz: Array) -> Array:

@@ -11,9 +11,9 @@ from sfd_engine.features.ratemap import cell_level_db
 from sfd_engine.fragments.numbering import renumbered
 from sfd_engine.search.missing_data import extents
 
-_QUIETEST_DB = -45.0
+_QUIETEST_DB = -35.0
 _SMOOTHING = 1.0  # frames and channels
-_SMALLEST_CELLS = 12
+_SMALLEST_CELLS = 30
 _BLOCK_FRAMES = 1000
 _NEIGHBOURS = ndimage.generate_binary_structure(2, 1)
 

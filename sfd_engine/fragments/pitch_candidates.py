@@ -24,7 +24,7 @@ _SHORTEST_LAG = 20  # 400 Hz
 _MATCH = 0.05
 _STEEPNESS = np.where(IS_ENVELOPE, 0.5, 1.0).astype(np.float32)
 _LAG_BIAS = (60 / np.arange(LAG_COUNT, dtype=np.float32).clip(1)) ** 0.27
-_RUMBLE_GAIN = np.minimum(1, (GRID.centre_hz / 80) ** 2).astype(np.float32)
+_CHANNEL_GAIN = np.where(IS_ENVELOPE, 1.4, (GRID.centre_hz / 80).clip(0, 1) ** 2).astype(np.float32)
 _BLOCK_FRAMES = 300
 _F = np.float32
 
@@ -59,11 +59,11 @@ def pitch_candidates(
     for span in spans(frame_count, _BLOCK_FRAMES, 0):
         block = span.core
         progress("Finding pitches", block.start / frame_count)
-        acf, weights = correlogram(signal, block), ratemap[block] * _RUMBLE_GAIN
+        acf, weights = correlogram(signal, block), ratemap[block] * _CHANNEL_GAIN
         if given_hz is None:
             _pick_peaks(acf, weights, _STEEPNESS, _LAG_BIAS, lags[block])
         periodicity[block], explained[block] = _fit_channels(acf, weights, lags[block])
-    return Candidates(GRID.rate_hz / lags, periodicity, explained, ratemap @ _RUMBLE_GAIN)
+    return Candidates(GRID.rate_hz / lags, periodicity, explained, ratemap @ _CHANNEL_GAIN)
 
 
 def _fit_channels(acf: Array, weights: Array, lags: Array) -> tuple[Array, Array]:

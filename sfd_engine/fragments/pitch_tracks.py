@@ -8,29 +8,31 @@ from numba import njit
 from sfd_engine.basics import Array, Progress, no_progress
 from sfd_engine.features.pieces import spans
 from sfd_engine.features.scene import Scene
-from sfd_engine.fragments.pitch_candidates import Candidates, pitch_candidates
+from sfd_engine.fragments.pitch_candidates import FULL_PERIODICITY, Candidates, pitch_candidates
 
 # Costs are in shares of a typical frame's weight, and distances in octaves.
 _TYPICAL_WEIGHT = 30.0
 _LEVELLING = 0.675  # 1 would give quiet frames as much say as loud ones
-_SECOND_THRESHOLD = 0.75  # of the first pitch's
+_SECOND_THRESHOLD = 0.5  # of the first pitch's
 _FREE_GLIDE = 0.0135
 _GLIDE_COST = 0.9
 _ONSET_COST = 0.08
 _UNISON = 0.03
-_OCTAVE_COST = 0.02  # a second pitch one octave from the first is usually its ghost
+_OCTAVE_COST = 0.04  # a second pitch one octave from the first is usually its ghost
 _STRAY_COST = 0.176  # per squared octave from the voice's centre, up to one
+_DEEP_HZ, _DEEP_COST = 90.0, 0.3  # a deep pitch is often a subharmonic that two voices share
 _RULED_OUT = 1e3
-_CLEAN_THRESHOLD = 0.2
-_LEAST_OVERLAP = 0.12  # of the voiced frames
-_LEAST_TURNS = 0.1
-_FAR_APART = 0.6
+_CLEAN_THRESHOLD = 0.14
+_CLEAR_FIT, _CLEAR_MISS, _CLEAR_WEIGHT = 0.8, 0.5, 1.2
+_LEAST_OVERLAP, _LEAST_OVERLAP_FRAMES = 0.045, 6  # a share of the voiced frames, and a number
+_LEAST_TURN, _LEAST_TURN_FRAMES = 0.05, 60
+_FAR_APART = 0.65
 _BLOCK_FRAMES, _MARGIN_FRAMES = 3000, 100
 
 
 @dataclass(frozen=True, eq=False)
 class Tracks:
-    """Two voices: `pitch_hz` is frames × 2, NaN where unvoiced, and `periodicity` as `Candidates`."""
+    """`pitch_hz` is frames × 2 voices, NaN where unvoiced. `periodicity` is as in `Candidates`."""
 
     pitch_hz: Array
     periodicity: Array
@@ -65,15 +67,19 @@ def estimated_tracks(scene: Scene, threshold: float, progress: Progress = no_pro
     A first pass finds the two clusters, and a second keeps each voice near its own.
     """
     candidates = pitch_candidates(scene.signal, scene.ratemap, progress)
-    centres_hz = _two_centres(_track(candidates, threshold).pitch_hz)
-    return _track(candidates, threshold, centres_hz, alone=centres_hz is None)
+    rough = _track(candidates, threshold)
+    clear_hz = np.where(_clear(rough, scene.ratemap), rough.pitch_hz, np.nan)
+    centres_hz = _two_centres(clear_hz)
+    if centres_hz is None:
+        return _lone_track(candidates, threshold, clear_hz)
+    return _track(candidates, threshold, centres_hz)
 
 
 def clean_pitch(signal: Array, ratemap: Array) -> Array:
     """The pitch of one talker in each frame, or NaN."""
     candidates = pitch_candidates(signal, ratemap)
     rough = _track(candidates, _CLEAN_THRESHOLD, alone=True)
-    return _track(candidates, _CLEAN_THRESHOLD, rough.centres_hz, alone=True).pitch_hz[:, 0]
+    return _lone_track(candidates, _CLEAN_THRESHOLD, rough.pitch_hz).pitch_hz[:, 0]
 
 
 def a_priori_tracks(scene: Scene, progress: Progress = no_progress) -> Tracks:
@@ -83,20 +89,36 @@ def a_priori_tracks(scene: Scene, progress: Progress = no_progress) -> Tracks:
     return Tracks(pitch_hz, fit.periodicity)
 
 
+def _clear(tracks: Tracks, ratemap: Array) -> Array:
+    """Frames × 2: where a pitch alone explains some strong cells, as a chance peak never does."""
+    fits = tracks.periodicity > _CLEAR_FIT * FULL_PERIODICITY
+    misses = np.abs(tracks.periodicity) < _CLEAR_MISS * FULL_PERIODICITY
+    own = [ratemap.sum(axis=1, where=fits[:, i] & misses[:, 1 - i]) for i in range(2)]
+    return np.stack(own, axis=1) > _CLEAR_WEIGHT
+
+
 def _two_centres(pitch_hz: Array) -> Array | None:
-    """None for one talker: two would either overlap or keep to clearly different pitches."""
+    """None for one talker: two would either overlap or take turns at very different pitches."""
     octaves = np.sort(np.log2(pitch_hz), axis=1)
     every, both = octaves[~np.isnan(octaves)], octaves[~np.isnan(octaves[:, 1])]
-    if len(every) < 2:
+    if len(every) < _LEAST_TURN_FRAMES:
         return None
-    overlapping = len(both) >= _LEAST_OVERLAP * (len(every) - len(both))
+    overlap = max(_LEAST_OVERLAP_FRAMES, _LEAST_OVERLAP * (len(every) - len(both)))
+    overlapping = len(both) >= overlap
     centres = np.median(both, axis=0) if overlapping else np.percentile(every, [10, 90])
     for _ in range(3):
         high = every > centres.mean()
         if high.any() and not high.all():
             centres = np.array([np.median(every[~high]), np.median(every[high])])
-    in_turns = np.ptp(centres) > _FAR_APART and _LEAST_TURNS < high.mean() < 1 - _LEAST_TURNS
+    turn = min(high.sum(), (~high).sum())
+    in_turns = np.ptp(centres) > _FAR_APART and turn > _LEAST_TURN_FRAMES + _LEAST_TURN * len(every)
     return 2**centres if overlapping or in_turns else None
+
+
+def _lone_track(candidates: Candidates, threshold: float, rough_hz: Array) -> Tracks:
+    heard_hz = rough_hz[~np.isnan(rough_hz)]
+    centres_hz = np.full(2, np.median(heard_hz)) if len(heard_hz) else None
+    return _track(candidates, threshold, centres_hz, alone=True)
 
 
 def _track(
@@ -108,10 +130,11 @@ def _track(
         octaves = np.nan_to_num(np.log2(candidates.pitch_hz[span.frames]))
         scores = _pair_scores(candidates, span.frames, octaves, threshold)
         costs = np.zeros((2, len(octaves), count + 1), np.float32)
-        costs[:, :, :count] = _RULED_OUT * (octaves == 0)
+        depth = np.maximum(np.log2(_DEEP_HZ) - octaves, 0)
+        costs[:, :, :count] = np.where(octaves == 0, _RULED_OUT, _DEEP_COST * depth)
         costs[1, :, :count] += _RULED_OUT * alone
         if centres_hz is not None:
-            stray = np.fmin((octaves - np.log2(centres_hz)[:, None, None]) ** 2, 1)
+            stray = np.minimum((octaves - np.log2(centres_hz)[:, None, None]) ** 2, 1)
             costs[:, :, :count] += _STRAY_COST * stray
         scores -= costs[0, :, :, None] + costs[1, :, None]
         back = np.empty((len(scores), 2, count + 1, count + 1), np.int8)

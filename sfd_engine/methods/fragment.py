@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sfd_engine.basics import Progress
 from sfd_engine.fragments.harmonic import connected_pieces, harmonic_odds, harmonic_regions
 from sfd_engine.fragments.numbering import joined, region_sums
 from sfd_engine.fragments.pitch_tracks import Tracks
@@ -12,12 +13,12 @@ _HARMONIC_UNSURE = 0.03
 
 
 class Fragment(FragmentSearch):
-    def _find(self, tracks: Tracks) -> Evidence:
+    def _find(self, tracks: Tracks, progress: Progress) -> Evidence:
         cells = self._scene.ratemap
         odds = harmonic_odds(tracks, cells)
-        track, choice = self._choose(tracks, odds, self._ratios(self._settings.target, odds))
+        track, choice, _ = self._choose(tracks, odds)
         regions = harmonic_regions(tracks)
-        inharmonic, rest, layers = self._inharmonic(regions, tracks.pitch_hz)
+        inharmonic, rest, layers = self._inharmonic(regions, tracks.pitch_hz, progress)
         fragments, searched = joined(inharmonic, connected_pieces(regions)), int(inharmonic.max())
         presence = np.where(fragments > 0, (regions == 0) | (regions == track + 1), rest)
         # A piece of a region is in doubt as far as its cells' neighbours follow the other pitch.

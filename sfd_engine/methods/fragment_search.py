@@ -12,17 +12,19 @@ from sfd_engine.features.voice import voice_features
 from sfd_engine.fragments.inharmonic import group_onsets, watershed_fragments
 from sfd_engine.fragments.numbering import joined, region_sums, renumbered
 from sfd_engine.fragments.pitch_tracks import Tracks, a_priori_tracks, estimated_tracks
+from sfd_engine.methods.likeness import Likeness, likeness
 from sfd_engine.methods.method import Method, Piece, Plan
 from sfd_engine.methods.result import FREE, TARGET, Choice, Layers, Talker, Word
 from sfd_engine.methods.settings import Settings
-from sfd_engine.methods.soft_decoding import decode_cells
-from sfd_engine.methods.voice_choice import after_swap, choose, enrolled, gender_of, speaker_ratios
+from sfd_engine.methods.soft_decoding import CellDecoder
+from sfd_engine.methods.voice_choice import after_swap, choose, gender_of
 from sfd_engine.models.hmm import WordModels
 from sfd_engine.models.model import load_model
 from sfd_engine.models.profile import Profile
 from sfd_engine.models.speech import near_speech
 from sfd_engine.search.bounding import merge_to_bound
-from sfd_engine.search.missing_data import IGNORED, Cells
+from sfd_engine.search.cell_scores import IGNORED
+from sfd_engine.search.missing_data import Cells
 
 MOST_ALIVE = 7
 _MERGED = f"small fragments were merged, so that the search meets at most {MOST_ALIVE} at a time"
@@ -53,19 +55,23 @@ class Evidence:
 
 class FragmentSearch(Method):
     def __init__(self, scene: Scene, settings: Settings, progress: Progress) -> None:
-        self._scene, self._settings, self._progress = scene, settings, progress
+        self._scene, self._settings = scene, settings
         self._model = load_model(settings.model)
         self.model_hash, self.vocabulary = self._model.hash, self._model.vocabulary
         self._speech = near_speech(voice_features(scene.signal))
-        found = self._a_priori_mask() if settings.a_priori == "mask" else self._find(self._tracks())
+        if settings.a_priori == "mask":
+            found = self._a_priori_mask()
+        else:
+            found = self._find(self._tracks(progress), progress)
         self._evidence, self.fragments = found, found.fragments
+        self._decoders = [CellDecoder(models, settings.fragment.alpha) for models in found.models]
         mass = region_sums(found.fragments, scene.ratemap)
         times_s = GRID.times_s(scene.frame_count)[:, None]
         self._centres_s = region_sums(found.fragments, scene.ratemap, times_s) / (mass + 1e-9)
         self._doubt = mass * found.unsure
 
     @abstractmethod
-    def _find(self, tracks: Tracks) -> Evidence: ...
+    def _find(self, tracks: Tracks, progress: Progress) -> Evidence: ...
 
     def _priors(self, frames: slice, cells: Cells, numbers: Array, forced: Array) -> Array | None:
         """Log scores for the rows of a piece's lattice, whose fragments have these `numbers`."""
@@ -82,9 +88,7 @@ class FragmentSearch(Method):
         labels = np.zeros(len(numbers), bool)
         if (voiced & (cells.if_target > 0.5)).any():
             priors = self._priors(frames, cells, numbers, forced)
-            words, labels = decode_cells(
-                evidence.models[0], cells, settings.fragment.alpha, settings.word_count, priors
-            )
+            words, labels = self._decoders[0].decode(cells, settings.word_count, priors)
         own, others = cells.presence(labels), cells.complement().presence(labels)
         owned = (evidence.fragments[frames] > 0) | (own == 0) | (own == 1)
         mask, other_mask = (np.where(owned, p, 0).astype(np.float16) for p in (own, others))
@@ -94,8 +98,7 @@ class FragmentSearch(Method):
             words = _vouched(words, voiced & (mask > 0.5))
         other_words: tuple[Word, ...] = ()
         if (others_voiced := voiced & (other_mask > 0.5)).any():
-            rest = Cells.of_mask(cells.values, others)
-            other_words = decode_cells(evidence.models[1], rest, settings.fragment.alpha)[0]
+            other_words = self._decoders[1].decode(Cells.of_mask(cells.values, others))[0]
         timelines = (words, _vouched(other_words, others_voiced))
         return Piece(timelines, mask, other_mask, (_MERGED,) if merged else ())
 
@@ -125,36 +128,35 @@ class FragmentSearch(Method):
         cells = Cells(values, np.append(hosts, -1)[local], presence, if_background)
         return cells, present[kept], len(kept) < len(present)
 
-    def _tracks(self) -> Tracks:
+    def _tracks(self, progress: Progress) -> Tracks:
         if self._settings.a_priori == "pitch":
-            return a_priori_tracks(self._scene, self._progress)
+            return a_priori_tracks(self._scene, progress)
         threshold = self._settings.fragment.pitch_threshold
-        return estimated_tracks(self._scene, threshold, self._progress).only(self._speech)
+        return estimated_tracks(self._scene, threshold, progress).only(self._speech)
 
-    def _inharmonic(self, harmonic: Array, pitch_hz: Array) -> tuple[Array, np.float16, Layers]:
+    def _inharmonic(
+        self, harmonic: Array, pitch_hz: Array, progress: Progress
+    ) -> tuple[Array, np.float16, Layers]:
         """The inharmonic fragments, the presence of a cell in no fragment, and all the layers."""
         settings = self._settings.fragment
         region = (harmonic == 0) & self._speech[:, None] & (not settings.harmonic_only)
         depth_db = settings.watershed_depth_db
-        regions = watershed_fragments(self._scene.ratemap, region, depth_db, self._progress)
+        regions = watershed_fragments(self._scene.ratemap, region, depth_db, progress)
         groups = group_onsets(regions) if settings.onset_grouping else regions
         rest = np.float16(IGNORED if settings.harmonic_only else 0.5)
         return groups, rest, Layers(harmonic, regions, groups, pitch_hz)
 
-    def _choose(self, tracks: Tracks, odds: Array, ratios: Array | None) -> tuple[int, Choice]:
-        """The target's track."""
+    def _choose(self, tracks: Tracks, odds: Array) -> tuple[int, Choice, list[Likeness | None]]:
+        """The target's track, and the tracks' likeness to the target's and masker's profiles."""
+        settings, cells = self._settings, self._scene.ratemap
         track, choice = 0, Choice("the a priori pitch")
-        if self._settings.a_priori == "none":
-            cells = self._scene.ratemap
-            track, choice = choose(tracks, cells, odds, self._settings, ratios, self._model)
-        return after_swap(track, choice, self._settings)
-
-    def _ratios(self, profile: object, odds: Array) -> Array | None:
-        """How much each track sounds like a profile in each frame, if it is one."""
-        if not isinstance(profile, Profile):
-            return None
-        voice = enrolled(profile, self._model)
-        return speaker_ratios(voice, self._model, self._scene.ratemap, odds)
+        likenesses: list[Likeness | None] = [None, None]
+        if settings.a_priori == "none":
+            for side, talker in enumerate((settings.target, settings.masker)):
+                if isinstance(talker, Profile):
+                    likenesses[side] = likeness(talker, self._model, cells, odds)
+            track, choice = choose(settings.target, tracks, cells, odds, likenesses)
+        return *after_swap(track, choice, settings.swapped), likenesses
 
     def _word_models(self, centres_hz: Array, no_match: bool) -> tuple[WordModels, WordModels]:
         """The models of the target and of the other talker, whose pitches these are."""
@@ -170,7 +172,7 @@ class FragmentSearch(Method):
 
     def _a_priori_mask(self) -> Evidence:
         scene, depth_db = self._scene, self._settings.fragment.watershed_depth_db
-        source, choice = after_swap(0, Choice("the a priori mask"), self._settings)
+        source, choice = after_swap(0, Choice("the a priori mask"), self._settings.swapped)
         mask = scene.a_priori_mask(source)
         own, others = (watershed_fragments(scene.ratemap, part, depth_db) for part in (mask, ~mask))
         models = self._word_models(np.full(2, np.nan), no_match=False)

@@ -11,7 +11,7 @@ class FragmentSettings:
     """Used by the `fragment` and `tracked` methods."""
 
     alpha: float = control(
-        1.0,
+        0.9,
         "Masking weight α",
         "Scales the score of every masked cell. Lower values give more fragments to the target.",
         low=0.1,
@@ -27,7 +27,7 @@ class FragmentSettings:
         step=0.01,
     )
     watershed_depth_db: float = control(
-        3.0,
+        6.0,
         "Watershed depth",
         "A trough shallower than this does not divide two inharmonic fragments.",
         low=0.0,

@@ -37,7 +37,12 @@ class Gaussians:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], prefix: str) -> "Gaussians":
-        return cls(*(arrays[f"{prefix}.{name}"] for name in _FIELDS))
+        weights, means, variances = (arrays[f"{prefix}.{name}"] for name in _FIELDS)
+        if means.shape != variances.shape or means.shape[:-1] != weights.shape:
+            raise ValueError(f"the shapes of {prefix} disagree")
+        if not (np.isfinite(means).all() and (weights > 0).all() and (variances > 0).all()):
+            raise ValueError(f"{prefix} is no mixture of Gaussians")
+        return cls(weights, means, variances)
 
     @cached_property
     def _quadratic(self) -> tuple[Array, Array]:

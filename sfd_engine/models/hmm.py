@@ -30,4 +30,9 @@ class WordModels:
     ) -> "WordModels":
         counts = tuple(arrays[f"{prefix}.state_counts"].tolist())
         loop = WordLoop(words, counts, arrays[f"{prefix}.stay"])
-        return cls(loop, Gaussians.from_arrays(arrays, prefix))
+        gaussians = Gaussians.from_arrays(arrays, prefix)
+        if len(counts) != len(words) or {len(loop.stay), len(gaussians.means)} != {
+            loop.state_count
+        }:
+            raise ValueError(f"the states of {prefix} do not fit its words")
+        return cls(loop, gaussians)

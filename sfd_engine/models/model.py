@@ -5,8 +5,6 @@ from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
-
 from sfd_engine.basics import SfdError
 from sfd_engine.bundled import resource
 from sfd_engine.features.grid import GRID
@@ -85,8 +83,6 @@ def _load(path: Path, stamp: tuple[int, ...]) -> Model:
     with unpacking(path, _KIND):
         if metadata["front_end"] != asdict(GRID):
             raise SfdError(f"{path} was trained with another front end: run `sfd train` again")
-        if not all(np.isfinite(array).all() for array in arrays.values()):
-            raise ValueError("a parameter is not a number")
         words = tuple(metadata["vocabulary"])
         return Model(
             WordModels.from_arrays(arrays, "pooled", words),

@@ -59,7 +59,13 @@ class WordLoop:
         return sum(self.state_counts)
 
     def states(self, label: str) -> Array:
-        return np.flatnonzero(self.label_of_state == self.labels.index(label))
+        return self._states[label]
+
+    @cached_property
+    def _states(self) -> dict[str, Array]:
+        return {
+            label: np.flatnonzero(self.label_of_state == i) for i, label in enumerate(self.labels)
+        }
 
     def graph(
         self,

@@ -19,7 +19,7 @@ _MARGIN_S = 0.15
 _SPEECH_RANGE_DB = 25.0
 _SPEED_RANGE = 0.12
 _TILT_RANGE = 0.45
-_GAIN_RANGE_DB = (-7.0, 3.0)  # a talker in a mixture is below the level of the whole
+_GAIN_RANGE_DB = (-9.0, 2.0)  # a talker in a mixture is below the level of the whole
 _NOISE_RANGE_DB = (-65.0, -30.0)
 
 

@@ -21,7 +21,8 @@ from sfd_engine.training.word_models import Example, adapt_word_models, train_wo
 MOST_WORDS = 100
 _LEAST_EXAMPLES = 3
 _EXAMPLES_PER_CORPUS = 600  # of each word, copies included
-_MOST_COPIES = 12
+_ISOLATED_SHARE = 0.2  # words spoken alone are slower and clearer than those of a string
+_MOST_COPIES = 10
 _BACKGROUND_COMPONENTS = 128
 _BACKGROUND_FRAMES = 100_000
 
@@ -81,7 +82,9 @@ def _ratemap_examples(
     """A small corpus gets more varied copies than a large one, so that none is drowned."""
     genders, examples = [], []
     for index, clips in enumerate(corpora):
-        wanted = _EXAMPLES_PER_CORPUS * word_count / max(1, word_counts(clips).total())
+        spoken = max(1, word_counts(clips).total())
+        share = _ISOLATED_SHARE if spoken == len(clips) else 1
+        wanted = share * _EXAMPLES_PER_CORPUS * word_count / spoken
         copies = int(min(wanted, _MOST_COPIES))
         for done, clip in enumerate(varied(clips, copies, seed=index)):
             progress("Making ratemaps", (index + done / len(clips) / (copies + 1)) / len(corpora))
