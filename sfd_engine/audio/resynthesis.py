@@ -14,14 +14,12 @@ _BLOCK_SAMPLES = 1 << 17
 _DELAY_S = GRID.smoothing_s + 3 / (2 * np.pi * 1.019 * GRID.bandwidth_hz)
 
 
-def resynthesise(
-    recording: Recording, mask: Array, frames: slice | None = None, floor: float = 0.0
-) -> Array:
+def resynthesise(recording: Recording, mask: Array, frames: slice | None = None) -> Array:
     """The recording with each cell scaled by a mask (frames × channels, boolean or 0 to 1).
 
     Returns float32 at the recording's rate, aligned with it and never clipped. With `frames`,
-    only the samples of those frames are computed; they equal that part of the whole. No cell is
-    scaled by less than `floor`. Above the analysed band, the gain is that of the top channel.
+    only the samples of those frames are computed; they equal that part of the whole. Above the
+    analysed band, the gain is that of the top channel.
     """
     rate_hz, length = recording.rate_hz, len(recording.samples)
     expected = recording.duration_s / GRID.hop_s
@@ -37,7 +35,7 @@ def resynthesise(
         end = min(stop, at + _BLOCK_SAMPLES)
         windows = np.arange(at // hop - _OVERLAP + 1, -(-end // hop))
         gains = _mask_at(mask, (windows + _OVERLAP / 2) * hop / rate_hz) @ spread
-        block = _filter(recording.samples, windows[0], hop, np.maximum(gains, floor))
+        block = _filter(recording.samples, windows[0], hop, gains)
         out[at - start : end - start] = block[at - windows[0] * hop : end - windows[0] * hop]
     return out
 

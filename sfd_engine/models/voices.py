@@ -62,7 +62,7 @@ class Voices:
 
 
 def save_voices(voices: Voices, path: Path | str) -> None:
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for field in fields(voices):
         voice = getattr(voices, field.name)
         arrays |= voice.spectrum.to_arrays(f"{field.name}.spectrum")

@@ -68,7 +68,7 @@ def _spoiled(signal: Array, others: Sequence[Array], rng: np.random.Generator) -
     """Speech as it may be met: higher or lower, overlapped, in a room, filtered, in noise."""
     signal = _varied(signal, rng, 0.15)
     if rng.random() < 0.4:
-        signal = signal + np.resize(others[rng.integers(len(others))], len(signal))
+        signal = signal + np.resize(others[int(rng.integers(len(others)))], len(signal))
     if rng.random() < 0.3:
         response = room_response(rng, rng.uniform(0.15, 0.6), rng.uniform(-3, 10))
         signal = np.convolve(signal, response)[: len(signal)]

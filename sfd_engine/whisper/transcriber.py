@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from sfd_engine.audio.mixing import cut
+from sfd_engine.audio.paging import page_out
 from sfd_engine.audio.recording import Recording
 from sfd_engine.audio.resynthesis import resynthesise
 from sfd_engine.basics import Array, Progress, no_progress
@@ -22,8 +23,6 @@ from sfd_engine.whisper.store import download
 
 _STRETCH_FRAMES = (1200, 2400)
 _PAUSE_FRAMES = 21
-_FLOOR = 0.05
-_EXPONENT = 1.0
 _QUIETEST_DB = -28.0  # below the speech of the whole recording
 _LEAST_SHARE = 0.1  # of the energy around a frame
 _RUN_FRAMES = 9
@@ -92,12 +91,12 @@ class Transcriber:
         near = widened(speaks, _REACH_FRAMES)
         first, last = np.flatnonzero(near)[[0, -1]]
         part = slice(int(first), int(last) + 1)
-        # A shallow cut spares Whisper the holes, but in a pause it would let the other talker in.
-        gains = np.maximum(mask[part] ** _EXPONENT, _FLOOR) * near[part, None]
+        gains = mask[part] * near[part, None]  # Whisper hears even a faint voice in a pause
         start_s, end_s = (GRID.seconds(frames.start + at) for at in (part.start, part.stop))
         audio = cut(replace(self._scene.recording, sources=()), start_s, end_s)
-        heard = []
-        for word in recogniser.words(resynthesise(audio, gains), audio.rate_hz):
+        samples, heard = resynthesise(audio, gains), []
+        page_out(self._scene.recording.samples)
+        for word in recogniser.words(samples, audio.rate_hz):
             if span := _spoken_part(word, speaks[part]):
                 from_s, to_s = (
                     round(start_s + GRID.seconds(at), 6) for at in (span.start, span.stop)

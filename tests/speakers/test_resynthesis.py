@@ -49,12 +49,12 @@ def test_the_a_priori_mask_separates_two_tones(rate_hz):
     assert snr_db(high, resynthesise(recording, ~mask)) > 20
 
 
-def test_the_floor_is_the_deepest_cut():
-    recording = noise(8000, 1)
-    assert not resynthesise(recording, ~ones(recording)).any()
-    assert (
-        snr_db(0.1 * recording.samples, resynthesise(recording, ~ones(recording), floor=0.1)) > 80
-    )
+def test_above_the_band_the_top_channel_decides():
+    tone = np.sin(2 * np.pi * 6000 * np.arange(16000) / 16000) * np.hanning(16000)
+    recording = Recording(tone.astype(np.float32), 16000)
+    top = ones(recording) & (np.arange(GRID.channels) == GRID.channels - 1)
+    assert snr_db(tone, resynthesise(recording, top)) > 60
+    assert np.abs(resynthesise(recording, ~top)).max() < 1e-3
 
 
 def test_the_mask_of_another_recording_is_refused():
