@@ -30,7 +30,7 @@ from sfd_gui.sessions import require_local_whisper
 from sfd_gui.state import Edits
 from sfd_gui.theme import Theme
 from sfd_gui.widgets import Choice, label
-from sfd_gui.workspace import Workspace
+from sfd_gui.workspace import Notice, Workspace
 
 if TYPE_CHECKING:
     from sfd_engine.evaluation.report import Row
@@ -70,6 +70,7 @@ class BatchDialog(QDialog):
         self.start, self.cancel = QPushButton("Run"), QPushButton("Cancel")
         self.save, folder, listed = map(QPushButton, ("Save table…", "Folder…", "List…"))
         self.progress = QProgressBar()
+        self.progress.setMinimumWidth(180)
         self.status = label(
             "The recogniser and the papers' settings are the main window's.", "note"
         )
@@ -198,8 +199,9 @@ class BatchDialog(QDialog):
 
         def done(edits: Edits) -> None:
             workspace.add(Document(edits))
-            if window := self.parentWidget():
-                window.activateWindow()
+            self.hide()  # it would cover the recording; a run goes on
+            text = f"{row.name} is from the test set. Ctrl+B shows its results again."
+            workspace.notify(Notice(text, "hint", "Back to the results", self.show))
 
         workspace.jobs.reading.submit(
             "Opening",

@@ -93,7 +93,7 @@ class ResultsPanel(QWidget):
                 ("", *(f"<span style='color:{muted}'>{by}</span>" for by in ("cells", "energy"))),
                 ("Hits", *(f"{rate.hit:.0f}%" for rate in rates)),
                 ("False alarms", *(f"{rate.false_alarm:.0f}%" for rate in rates)),
-                ("HIT−FA", *(f"<b>{rate.hit_minus_fa:.0f}%</b>" for rate in rates)),
+                ("HIT−FA", *(f"<b>{rate.hit_minus_fa:z.0f}%</b>" for rate in rates)),
             ]
             if masks.purity is not None:
                 rows.append(("Fragment purity", "", f"{masks.purity:.0f}%"))

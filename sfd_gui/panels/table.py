@@ -30,7 +30,7 @@ def score_cells(scores: "Scores | None") -> list[Cell]:
     if masks is None:
         return [*cells, *[("–", _LEAST)] * 3]
     rates = (masks.by_cell.hit, masks.by_cell.false_alarm, masks.by_cell.hit_minus_fa)
-    return [*cells, *((f"{rate:.0f}%", rate) for rate in rates)]
+    return [*cells, *((f"{rate:z.0f}%", rate) for rate in rates)]
 
 
 class TableRow(QTreeWidgetItem):

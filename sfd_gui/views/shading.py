@@ -25,6 +25,7 @@ def _veil_table(canvas: str, ink: str, opacity: float) -> Array:
     table = np.empty((256, 4), np.uint8)
     table[:, :3] = np.where(glossy[:, None], rgb(ink), rgb(canvas))
     table[:, 3] = 255 * opacity * np.where(glossy, (height - 1) * 2.6, 0.92 * (1 - height**1.7))
+    table[0, 3] = 255 * opacity * 0.98  # silence shows next to no colour
     return table
 
 

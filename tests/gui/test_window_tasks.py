@@ -251,6 +251,9 @@ def test_a_whole_test_set(user, mixed, write_wav, tmp_path):
     user.click(dialog.table.viewport(), dialog.table.visualItemRect(worst).center(), double=True)
     user.settle()
     assert user.document.title == "1" and user.result.target.transcript == worst.text(1)
+    assert not dialog.isVisible()
+    user.click(user.window.banner.button)
+    assert dialog.isVisible()
 
 
 def test_a_mixture_list_can_be_cancelled_and_matches_the_command(user, corpus_dir, tmp_path):
