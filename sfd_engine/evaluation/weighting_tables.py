@@ -170,7 +170,7 @@ def _errors(
     scene, reference = Scene(recording), recording.references[0]
     features = voice_features(scene.signal)
     speech = near_speech(features).astype(np.float32)
-    recogniser = FrameRecogniser(scene.signal, load_model(settings.model).mfcc)
+    recogniser = FrameRecogniser(scene.signal, features, load_model(settings.model).mfcc)
     ratios = {
         "both": speaker_evidence(features, cued)[0],
         "target": speaker_evidence(features, replace(cued, masker=None))[0],

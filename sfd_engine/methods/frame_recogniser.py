@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from sfd_engine.basics import Array
-from sfd_engine.features.activity import level_db
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.mfcc import mfcc
+from sfd_engine.features.voice import VoiceFeatures
 from sfd_engine.methods.result import Word
 from sfd_engine.methods.weighting_settings import WeightingSettings
 from sfd_engine.methods.words import timeline
@@ -22,14 +22,18 @@ _LEAST_CONTEXT_WEIGHT = 0.27
 _SURE_WEIGHT = 0.85
 _CONTEXT_FRAMES = 40
 _LOUD_DB = -15.0
+_VOICED, _LEAST_VOICED_FRAMES = 0.2, 3
 
 
 class FrameRecogniser:
     """One stretch of a scene's signal, which may be decoded under many weightings."""
 
-    def __init__(self, signal: Array, models: WordModels) -> None:
+    def __init__(self, signal: Array, voice: VoiceFeatures, models: WordModels) -> None:
         self._signal, self._models = signal, models
-        self._loud = level_db(signal) > _LOUD_DB
+        self._loud = voice.level_db > _LOUD_DB
+        strength = voice.pitch[:, 1]
+        # In noise or in a whisper nothing is strongly periodic, and less is asked.
+        self._voiced = strength > min(_VOICED, 0.4 * np.percentile(strength, 95))
         features = mfcc(signal)
         self._scores = models.gaussians.log_likelihood(features)
         self._quieter = quieter_than(models.gaussians, features[:, 0])
@@ -56,8 +60,12 @@ class FrameRecogniser:
         return tuple(
             word
             for word, own in zip(words, segments, strict=True)
-            if word_count or self._is_targets(own, weights)
+            if word_count or (self._is_spoken(own) and self._is_targets(own, weights))
         )
+
+    def _is_spoken(self, word: Segment) -> bool:
+        """A breath fits `six` better than silence, but it has no vowel."""
+        return bool(self._voiced[word.start : word.stop].sum() >= _LEAST_VOICED_FRAMES)
 
     def _is_targets(self, word: Segment, weights: Array) -> bool:
         """Small weights add up to a word where the other talker speaks alone for a while."""

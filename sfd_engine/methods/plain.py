@@ -49,7 +49,7 @@ class Plain(Method):
     def decode_piece(self, frames: slice, cues: tuple[Array, ...]) -> Piece:
         weights, speech, forced = cues
         signal = self._signal[frames.start * GRID.hop : frames.stop * GRID.hop]
-        recogniser = FrameRecogniser(signal, self._models)
+        recogniser = FrameRecogniser(signal, self._features[frames], self._models)
         words = recogniser.words(weights, self._weighting, self._word_count)
         own = np.where(forced == FREE, weights[:, None], forced == TARGET)
         other = np.where(forced == FREE, speech[:, None] - weights[:, None], forced == BACKGROUND)

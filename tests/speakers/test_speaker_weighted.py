@@ -50,6 +50,15 @@ def test_one_talker_alone(utterances, settings):
     assert errors <= 0.03 * sum(len(u.words) for u in own)
 
 
+@BOTH_METHODS
+def test_a_breath_is_not_a_word(utterances, settings):
+    speech = read_speech(utterances["af_heart-10"])
+    hiss = np.diff(np.random.default_rng(0).normal(size=(2, 1601))) * np.hanning(1600)
+    breath = np.float32(0.3 * speech.samples.std() * hiss.ravel())
+    samples = np.concatenate([np.pad(breath, 2000), speech.samples])
+    assert said(decode(Recording(samples, 8000), settings)) == speech.references[0]
+
+
 def test_profiles_and_genders_remove_errors_of_the_baseline(mixed, profile):
     errors = dict.fromkeys(("plain", "both", "target", "gender"), 0)
     for target, masker in PAIRS:
