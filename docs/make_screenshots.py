@@ -108,7 +108,7 @@ def main(folder: Path) -> None:
 
     studio.do("mix")
     mixing = window.findChild(MixDialog)
-    for field, name in zip(mixing.files, ("corpus/first.sph", "recordings/second.wav"), strict=True):
+    for field, name in zip(mixing.files, ("corpus/one.sph", "recordings/two.wav"), strict=True):
         field.show_path(Path(name))
     mixing.words[0].setText("419")
     studio.shoot("mix", mixing)
@@ -119,7 +119,7 @@ def main(folder: Path) -> None:
     exporting.boxes[".pdf"].setChecked(True)
     studio.shoot("export", exporting)
 
-    window.resize(1360, 880)
+    window.resize(1360, 910)
     window.tabs.setCurrentIndex(1)
     commands.set_settings(first, "", replace(first.settings, method="speaker-weighted"))
     studio.do("compare")

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from sfd_engine.methods.result import Result, Word
 from sfd_gui.state import Spoken
@@ -26,24 +27,34 @@ class WordChanges:
 
 def word_changes(before: Result, after: Result) -> WordChanges:
     """A word that only moved a little, or is surer than it was, has not changed."""
-    pairs = list(enumerate([(before.target, after.target), (before.other, after.other)]))
-    return WordChanges(
-        frozenset((t, w) for t, (old, new) in pairs for w in _new(old.timeline, new.timeline)),
-        tuple((t, w) for t, (old, new) in pairs for w in _new(new.timeline, old.timeline)),
-    )
+    added: list[Spoken] = []
+    removed: list[Spoken] = []
+    for talker, sides in enumerate([(before.target, after.target), (before.other, after.other)]):
+        old, new = (side.timeline for side in sides)
+        head = _alike(old, new)
+        tail = _alike(old[head:][::-1], new[head:][::-1])
+        old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+        added += [(talker, word) for word in _new(old, new)]
+        removed += [(talker, word) for word in _new(new, old)]
+    return WordChanges(frozenset(added), tuple(removed))
+
+
+def _alike(old: Sequence[Word], new: Sequence[Word]) -> int:
+    """How many words two timelines begin with in common."""
+    unlike = (i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a is not b and a != b)
+    return next(unlike, min(len(old), len(new)))
 
 
 def _new(old: Sequence[Word], new: Sequence[Word]) -> list[Word]:
-    kept = {id(word) for word in old}  # a piece that was not decoded again keeps its very words
-    taken = kept.intersection(map(id, new))
+    """The words that have no twin of their own at the same time."""
+    taken: set[int] = set()
     found = []
     for word in new:
-        if id(word) not in kept:
-            first = bisect_right(old, word.start_s, key=lambda other: other.end_s)
-            stop = bisect_left(old, word.end_s, key=lambda other: other.start_s)
-            twins = [id(w) for w in old[first:stop] if w.word == word.word and id(w) not in taken]
-            if twins:
-                taken.add(twins[0])
-            else:
-                found.append(word)
+        first = bisect_right(old, word.start_s, key=attrgetter("end_s"))
+        stop = bisect_left(old, word.end_s, key=attrgetter("start_s"))
+        twins = [i for i in range(first, stop) if old[i].word == word.word and i not in taken]
+        if twins:
+            taken.add(twins[0])
+        else:
+            found.append(word)
     return found

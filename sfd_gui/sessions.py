@@ -44,13 +44,10 @@ class Session:
             if early:
                 early(replace(self._outcome(edits, result), complete=False))
 
-        unforced = not edits.forced.any()
-        if unforced and self._automatic is not None:
-            return self._outcome(edits, self._automatic)
         started_s = perf_counter()
         result = self.decoder.decode(edits.forced, progress, partial if early else None)
         self.elapsed_s = self.elapsed_s or perf_counter() - started_s
-        if unforced:
+        if not edits.forced.any():
             self._automatic = result
         return self._outcome(edits, result)
 

@@ -31,6 +31,9 @@ class TranscriptPanel(QWidget):
         for text in self.talkers:
             text.setTextInteractionFlags(Qt.TextInteractionFlag.LinksAccessibleByMouse)
             text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            text.setToolTip(
+                "Click a word to go to it. Grey words are doubtful, and red ones wrong."
+            )
             text.linkActivated.connect(self._select)
             layout.addWidget(text)
         layout.addWidget(self.choice)

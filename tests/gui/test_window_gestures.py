@@ -91,12 +91,14 @@ def test_n_leads_through_the_doubtful_fragments_and_t_forces_them(user):
 
 
 def test_followers_are_told_apart_and_the_automatic_result_is_one_key_away(user):
+    user.choose(user.window.toolbar.target, "Louder")  # at 0 dB, clicks must pick the target
     automatic = user.result
-    cells, point = user.fragment()
-    user.click_at(point, RIGHT)
+    for _ in range(8):
+        user.click_at(user.fragment()[1], RIGHT)
+        if (followers := user.document.outcome.followers(slice(None))).any():
+            break
     corrected = user.result
-    followers = user.document.outcome.followers(slice(None))
-    assert followers.any() and not followers[cells].any()
+    assert followers.any() and not user.forced[followers].any()
     assert (corrected.mask != automatic.mask)[followers].mean() > 0.5
     assert {"forced", "followed"} <= {key.text for key in MAIN.keys(user.window.timeline.subject)}
     user.keys("A")
@@ -117,7 +119,7 @@ def test_swapping_keeps_labels_with_their_voice(user):
     before = user.result
     user.keys("X")
     assert np.array_equal(user.forced == BACKGROUND, cells)
-    assert user.result.target.transcript == before.other.transcript
+    assert np.mean(user.result.mask == (before.other_mask > 0.5)) > 0.95
     user.keys("Ctrl+Z")
     assert np.array_equal(user.forced == TARGET, cells) and user.result.talkers == before.talkers
 

@@ -140,9 +140,10 @@ def test_repair_a_digit(user, sound_card):
 
     user.click_at(point, RIGHT)
     assert np.array_equal(user.forced == BACKGROUND, cells) and not user.result.mask[cells].any()
-    while user.result.target.transcript == automatic.target.transcript:
+    while not document.changes.phrase(0):
+        assert document.undo_stack.count() < 20
         user.click_at(user.fragment(within_s=document.selection_s)[1], RIGHT)
-    assert document.changes.phrase(0)
+    assert user.result.target != automatic.target
     assert "Changed:" in user.window.results.transcript.talkers[0].text()
     expected = decode(document.recording, document.settings, user.forced)
     assert user.result.talkers == expected.talkers
@@ -192,7 +193,7 @@ def test_compare_decoders(start, utterances, mixed, write_wav):
         user.type(field.edit, str(write_wav(f"{index}.wav", mixture.sources[index])))
     user.press(dialog, "Attach")
     user.choose(user.window.toolbar.target, "Heart")
-    assert user.result.choice.speaker == "Heart"
+    assert user.result.settings.target is profile
 
     user.click(user.window.toolbar.button("compare"))
     user.settle()
@@ -308,8 +309,9 @@ def test_publish_and_resume(start, mixture_path, tmp_path):
     user.pick_file(tmp_path / "work")
     talkers, view_s = user.result.talkers, user.document.view_s
     assert view_s[1] - view_s[0] < user.document.duration_s
-    user.keys("Ctrl+2", "Ctrl+Q", settle=False)
+    user.keys("Ctrl+2", settle=False)
     assert user.workspace.jobs.decoding.jobs
+    user.keys("Ctrl+Q", settle=False)
     user.answer("Discard")
     assert not user.window.isVisible() and user.workspace.jobs.wait(120)
 

@@ -136,6 +136,7 @@ def test_a_selection_plays_with_fades_a_cursor_and_a_tail_once_or_looped(user, s
 
     user.keys("L", "1")
     user.wait(lambda: len(sound_card.sounds) == 2 and len(sound_card.sounds[1]) > 20)
+    user.wait(lambda: player.position_s)
     assert player.playing and 0.49 < player.position_s < 1.01
     user.keys("Space")
     assert not player.playing and player.position_s is None
