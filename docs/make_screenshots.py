@@ -53,7 +53,7 @@ class Studio:
             self.settle()
 
     def shoot(self, name: str, widget: QWidget | None = None) -> None:
-        self.settle(0.6)
+        self.settle(1.0)
         (widget or self.window).grab().save(str(IMAGES / f"{name}.png"), quality=0)
         if widget is not None:
             widget.close()

@@ -52,6 +52,7 @@ class Document(QObject):
         self.measures: Measures | None = None
         self.compared: dict[str, Compared] = {}
         self.preview: Preview | None = None
+        self.heard_pitch: tuple[Region, float | None] | None = None
         self.correlogram: tuple[int, Array] | None = None  # a frame, and its lags × channels
         self.showing_automatic = False
         self._settled: Result | None = None
@@ -194,6 +195,10 @@ class Document(QObject):
 
     def set_preview(self, preview: Preview) -> None:
         self.preview = preview
+        self.pointed.emit()
+
+    def set_heard_pitch(self, region: Region, pitch_hz: float | None) -> None:
+        self.heard_pitch = (region, pitch_hz)
         self.pointed.emit()
 
     def set_correlogram(self, frame: int, lags: Array) -> None:

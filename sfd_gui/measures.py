@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sfd_engine.audio.recording import Recording
+from sfd_engine.audio.resynthesis import resynthesise
 from sfd_engine.basics import Array
 from sfd_engine.methods.result import BACKGROUND, TARGET, Result
 from sfd_gui.changes import WordChanges
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from sfd_engine.evaluation.scores import Scores
 
 _BLOCK_FRAMES = 6000
+_VOICED_SHARE, _VOICED_FRAMES = 0.6, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +77,20 @@ def measure(outcome: Outcome, shown: Result, criterion_db: float) -> Measures:
         _unknown_share(shown),
         a_priori_frames(scene, scores.source) if scene.recording.sources else None,
     )
+
+
+def heard_pitch_hz(edits: Edits, region: Region) -> float | None:
+    """The median pitch of a region heard alone, if it is mostly voiced."""
+    from sfd_engine.features.scene import Scene
+    from sfd_engine.fragments.pitch_tracks import clean_pitch
+
+    recording = edits.recording
+    mask = region.labelled(np.zeros(edits.forced.shape, bool), True)
+    scene = Scene(Recording(resynthesise(recording, mask, region.frames), recording.rate_hz))
+    pitch_hz = clean_pitch(scene.signal, scene.ratemap)
+    voiced = np.isfinite(pitch_hz)
+    clear = voiced.mean() > _VOICED_SHARE and voiced.sum() >= _VOICED_FRAMES
+    return float(np.median(pitch_hz[voiced])) if clear else None
 
 
 def _unknown_share(result: Result) -> float:

@@ -28,7 +28,7 @@ class ResultsPanel(QWidget):
         self.scores, self.fragment = label(rich=True), label(rich=True)
         self.scores.linkActivated.connect(lambda name: actions[name].trigger())
         self.fragment.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.fragment.setFixedHeight(6 * self.fontMetrics().lineSpacing() + 8)
+        self.fragment.setFixedHeight(7 * self.fontMetrics().lineSpacing() + 4)
         self._fragment_heading = heading("")
         self._fragment_heading.setTextFormat(Qt.TextFormat.RichText)
         self.forced = label(role="note")
@@ -134,7 +134,15 @@ class ResultsPanel(QWidget):
         band_hz = GRID.centre_hz[region.cells.any(axis=0)]
         facts = [("Time", f"{start}–{end} s"), ("Band", f"{band_hz[0]:.0f}–{band_hz[-1]:.0f} Hz")]
         if pitch_hz := median_pitch_hz(result, region.frames, region.cells):
-            facts[1] = ("Band, pitch", f"{facts[1][1]}, {pitch_hz:.0f} Hz")
+            facts.append(("Pitch", f"{pitch_hz:.0f} Hz"))
+        elif (heard := document.heard_pitch) and region.same_as(heard[0]):
+            facts.append(
+                ("Pitch", f"about {heard[1]:.0f} Hz" if heard[1] else "none that is clear")
+            )
+        else:
+            facts.append(
+                ("Pitch", "…" if result.layers.pitch_hz is None and region.fragment else "none")
+            )
         facts += _label(document, result, region)
         preview = document.preview
         if preview and region.same_as(preview.region) and self._workspace.display.words:

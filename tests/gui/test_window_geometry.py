@@ -7,10 +7,14 @@ import pytest
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QPolygonF
 
+from sfd_engine.audio.recording import Recording
 from sfd_engine.features.grid import GRID
 from sfd_engine.methods.result import Talker, Word
+from sfd_engine.methods.settings import Settings
 from sfd_gui.changes import word_changes
-from sfd_gui.regions import FragmentIndex, lassoed
+from sfd_gui.measures import heard_pitch_hz
+from sfd_gui.regions import FragmentIndex, Region, lassoed
+from sfd_gui.state import Edits
 from sfd_gui.views.painting import Axes, Columns, clock, outline
 
 
@@ -33,6 +37,16 @@ def test_the_index_finds_every_part_of_a_scattered_fragment():
         found = index.at(frame, channel, forced).labelled(np.zeros(forced.shape, bool), True)
         same = (fragments == fragments[frame, channel]) & (forced == forced[frame, channel])
         assert np.array_equal(found, same)
+
+
+def test_a_region_heard_alone_has_the_pitch_of_its_own_harmonics():
+    time_s = np.arange(8000) / 8000
+    voices = ((120, range(1, 6)), (205, range(7, 15)))
+    samples = sum(np.sin(2 * np.pi * hz * n * time_s) for hz, numbers in voices for n in numbers)
+    edits = Edits.fresh(Recording(samples.astype(np.float32), 8000), Settings())
+    low = np.tile(GRID.centre_hz < 900, (30, 1))
+    assert heard_pitch_hz(edits, Region(slice(30, 60), low)) == pytest.approx(120, rel=0.02)
+    assert heard_pitch_hz(edits, Region(slice(30, 60), ~low)) == pytest.approx(205, rel=0.02)
 
 
 def test_an_outline_is_as_long_as_the_borders_between_cells():

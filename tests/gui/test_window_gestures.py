@@ -133,7 +133,8 @@ def test_hovering_describes_the_cell_and_what_a_flip_would_change(user):
         f"{frames.min() / 100:.2f}–{(frames.max() + 1) / 100:.2f} s"
         in user.window.results.fragment.text()
     )
-    user.wait(lambda: user.document.preview)
+    user.wait(lambda: user.document.preview and user.document.heard_pitch)
+    assert "Pitch" in user.window.results.fragment.text()
     foreseen = user.document.preview.changes
     user.click_at(point, RIGHT)
     assert user.document.changes == foreseen
