@@ -18,7 +18,7 @@ _QUIET = 0.04  # the audibility of a pause
 _PITCH_STEPS = (4, 15)
 _WIDE_FRAMES = 81
 # A logistic regression on whether the streams truly swap: see benchmarks/group_search.py.
-_BIAS, _CUE_WEIGHTS = 2.4, np.array([0.2, 0.7, 0.6, 1.3])
+_BIAS, _CUE_WEIGHTS = 4.4, np.array([0.64, 0.87, 0.51, 0.99])
 _SEAM_HOLD = 12.0  # at most, where two pieces agree in full
 
 
@@ -26,16 +26,17 @@ _SEAM_HOLD = 12.0  # at most, where two pieces agree in full
 class Groups:
     """Between two `edges`, the fragments of each stream form a group.
 
-    `holds` are the log-odds against a swap at each inner edge, from its `cues`: the
-    network's sureness near it and around it, and the continuity of pitch likewise.
-    `voices`, `masses` (audibility)
-    and `energies` are summed over each stream's group: their first axes are 2 × groups.
+    `holds` are the log-odds against a swap at each inner edge. They come from its `cues`: the
+    network's sureness near it and around it, and likewise the continuity of pitch.
+    The other arrays are sums over each group, and their first axes are 2 × groups. `masses` is
+    audibility, and `owned` the part of it in cells that are mostly that stream's.
     """
 
     edges: Array
     holds: Array
     voices: Array
     masses: Array
+    owned: Array
     energies: Array
     cues: Array
 
@@ -55,16 +56,12 @@ def _pitch_continuity(pitches: Array, cut: int, steps: int) -> float:
 
 
 def _frame_sums(masks: Array, ratemap: Array) -> Array:
-    """For each frame: the audibility of each stream, its energy, and the audibility in dispute."""
+    """For each frame: each stream's mass, owned mass and energy, and then the mass in dispute."""
     weights = audibility(ratemap)
-    disputed = 4 * masks[0] * masks[1] / (masks[0] + masks[1] + 1e-6)
-    return np.vstack(
-        [
-            (masks * weights).mean(2),
-            (masks * cell_energy(ratemap)).sum(2),
-            (disputed * weights).mean(1),
-        ]
-    )
+    heard = masks * weights
+    disputed = 4 * heard[0] * masks[1] / (masks[0] + masks[1] + 1e-6)
+    energies = (masks * cell_energy(ratemap)).sum(2)
+    return np.vstack([heard.mean(2), (heard * (masks > 0.5)).mean(2), energies, disputed.mean(1)])
 
 
 def _cuts(continuity: Array, seams: list[int]) -> Array:
@@ -85,7 +82,7 @@ def find_groups(streams: Streams, ratemap: Array) -> Groups:
     """Cut where the network is unsure, or where both talkers pause."""
     blocks = [slice(t, t + _BLOCK_FRAMES) for t in range(0, len(ratemap), _BLOCK_FRAMES)]
     sums = np.hstack([_frame_sums(streams.masks[:, block], ratemap[block]) for block in blocks])
-    masses, energies, disputed = sums[:2], sums[2:4], sums[4]
+    masses, owned, energies, disputed = sums[:2], sums[2:4], sums[4:6], sums[6]
 
     def continuity(frames: int) -> Array:
         heard = windowed_mean(masses.sum(0), frames)
@@ -105,5 +102,6 @@ def find_groups(streams: Streams, ratemap: Array) -> Groups:
         cues=cues,
         voices=np.add.reduceat(streams.voices, starts // FRAMES_PER_STEP, 1, np.float32),
         masses=np.add.reduceat(masses, starts, 1),
+        owned=np.add.reduceat(owned, starts, 1),
         energies=np.add.reduceat(energies, starts, 1),
     )

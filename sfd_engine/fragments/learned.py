@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from skimage.segmentation import watershed
 
-from sfd_engine.basics import Array
+from sfd_engine.basics import Array, Progress
 from sfd_engine.fragments.streams import audibility
 
 _PEAK_SPACING = (15, 17)  # frames, channels
@@ -49,12 +49,15 @@ def _segment(masks: Array, ratemap: Array, cuts: Array) -> Array:
     return np.unique(numbers[owners[:, 0] >= 0], return_inverse=True)[1].reshape(ratemap.shape)
 
 
-def find_fragments(masks: Array, ratemap: Array, edges: Array) -> LearnedFragments:
+def find_fragments(
+    masks: Array, ratemap: Array, edges: Array, progress: Progress
+) -> LearnedFragments:
     """Divide all cells into fragments, each of one owner and inside one group."""
     numbers = np.empty(ratemap.shape, np.int32)
     tables, count = [np.zeros((4, 1))], 1
     for first in range(0, len(edges) - 1, _GROUPS_PER_BLOCK):
         start, *cuts, stop = edges[first : first + _GROUPS_PER_BLOCK + 1]
+        progress("Finding fragments", start / len(ratemap))
         block = slice(start, stop)
         local = _segment(masks[:, block], ratemap[block], np.array(cuts, int) - start)
         numbers[block] = local + count

@@ -13,15 +13,15 @@ from sfd_engine.methods.result import Choice, Talker
 from sfd_engine.methods.talkers import Assignment
 from sfd_engine.search.chain import label_chain
 
-_CLICK_WEIGHT = 4.0
-_SLIP = 0.03  # the chance that a fragment is wrong though the network is sure of it
+_SHARE_ODDS, _SURE_ODDS = 4.0, 8.0
+_TELLING_SHARE, _TELLING_LEAN = 0.35, 0.3
 _ENOUGH_MASS = 10.0  # the audibility at which a forced fragment counts in full
-_TARGET_ODDS = 3.0  # for the automatic choice of target, in a recording of `_SHORT_FRAMES`
+_TARGET_ODDS = 5.0  # for the automatic choice of target, in a recording of `_SHORT_FRAMES`
 _FIRM_TARGET_ODDS = 20.0  # more than any one click, which then only relabels its own stretch
 _SHORT_FRAMES = 600
-_ANCHOR = 0.01  # per unit of audibility: keeps groups where they were unless a click says otherwise
+_ANCHOR = 0.15  # per unit of audibility: keeps groups where they were unless a click says otherwise
 _DOUBTFUL_MARGIN = 3.0
-_SWAP_WORTH = 1.0
+_SWAP_WORTH = 0.3
 _SURE_WORD = 0.05
 _TEMPERATURE = 2.0
 
@@ -32,6 +32,17 @@ class Steered:
     choice: Choice
     doubt: Array
     swap_points_s: tuple[float, ...]
+
+
+def _telling(lean: Array, mass: Array, group_mass: Array) -> Array:
+    """The log-odds that a label on some cells gives their group.
+
+    Much of a group, or cells that the network was sure of (`lean` near ±1), tell whose the group
+    is. A small and unsure fragment is a local repair, and tells little.
+    """
+    share = np.minimum(mass / (_TELLING_SHARE * group_mass + _ENOUGH_MASS), 1)
+    sure = lean**3 * np.minimum(mass / _ENOUGH_MASS, 1)
+    return _SHARE_ODDS * np.tanh(lean / _TELLING_LEAN) * share + _SURE_ODDS * sure
 
 
 class Clicks:
@@ -48,14 +59,11 @@ class Clicks:
         self._ratemap, self._masks = ratemap, masks
         self._groups, self._fragments, self._assignment = groups, fragments, assignment
         self._group_of = np.searchsorted(groups.edges, fragments.frames, "right") - 1
+        self._group_masses = groups.masses.sum(0) * GRID.channels
         self._odds = assignment.odds + _ANCHOR * assignment.signs * groups.masses.sum(0)
 
     def _evidence(self, forced: Array) -> Array:
-        """The log-odds that the forced cells give each group.
-
-        A forced fragment that the network was sure of tells whose its whole group is. One that it
-        was unsure of is a local repair, and tells little.
-        """
+        """The log-odds that the forced cells give each group."""
         rows = np.flatnonzero(forced.view(np.int64).any(1))
         weights = audibility(self._ratemap[rows]) * np.abs(forced[rows])
         lean = forced[rows] * (self._masks[0, rows] - self._masks[1, rows])
@@ -63,9 +71,9 @@ class Clicks:
         mass, agreed = (
             np.bincount(numbers.ravel(), values.ravel()) for values in (weights, weights * lean)
         )
-        odds = 2 * np.arctanh((1 - 2 * _SLIP) * agreed / (mass + 1e-9))
-        odds *= _CLICK_WEIGHT * np.minimum(mass / _ENOUGH_MASS, 1)
-        return np.bincount(self._group_of[touched], odds, len(self._odds))
+        groups = self._group_of[touched]
+        odds = _telling(agreed / (mass + 1e-9), mass, self._group_masses[groups])
+        return np.bincount(groups, odds, len(self._odds))
 
     def steer(self, forced: Array) -> Steered:
         """Label the groups. Clicks may pick the other talker as the target, or repair a swap."""
@@ -97,9 +105,10 @@ class Clicks:
         fragments = self._fragments
         first, second = fragments.shares
         swapped = 1 / (1 + np.exp(np.minimum(margins / _TEMPERATURE, 30)))
-        at_stake = (swapped * self._groups.masses.sum(0) * GRID.channels)[self._group_of]
-        telling = (first - second) ** 2 * fragments.masses / (fragments.masses + 3 * _ENOUGH_MASS)
-        return fragments.masses * np.minimum(first, second) + _SWAP_WORTH * at_stake * telling
+        at_stake = (swapped * self._group_masses)[self._group_of]
+        telling = _telling(first - second, fragments.masses, self._group_masses[self._group_of])
+        local = fragments.masses * np.minimum(first, second) * (first + second)
+        return local + _SWAP_WORTH * at_stake * np.tanh(np.abs(telling) / _SHARE_ODDS)
 
     def with_words(self, doubt: Array, talkers: tuple[Talker, ...]) -> Array:
         """The same, weighted towards the words that the recogniser is unsure of."""

@@ -22,7 +22,7 @@ _BLOCK_FRAMES = 3000
 _LOUD_ENOUGH = 0.15  # the audibility at which a frame counts in full
 _RATIO_WEIGHT = 0.35  # of a frame's log-likelihood ratio, against the cosine of the voice vectors
 _GROUP_WEIGHT = 0.2
-_GROUP_RATIO_WEIGHT = 0.35
+_GROUP_RATIO_WEIGHT = 0.5
 _SAME_VOICE = 0.3
 
 

@@ -38,12 +38,9 @@ class Learned(Method):
         streams = separate(scene, self._networks, progress, a_priori)
         self._masks = streams.masks
         groups = find_groups(streams, scene.ratemap)
-        progress("Finding fragments", 0)
-        fragments = find_fragments(streams.masks, scene.ratemap, groups.edges)
-        self.fragments = fragments.numbers
         if a_priori:
-            signs = np.full(len(groups.edges) - 1, -1 if settings.swapped else 1)
-            assignment = Assignment(signs, 1e9 * signs, Choice("the a priori mask"), True)
+            sign = -1 if settings.swapped else 1
+            assignment = Assignment.fixed(groups, sign, Choice("the a priori mask"))
         else:
             given = (streams.masks, scene, self._networks, progress)
             groups = rescored(groups, word_evidence(groups, *given))
@@ -52,6 +49,11 @@ class Learned(Method):
                 for profile in (settings.target, settings.masker)
             ]
             assignment = assign(groups, settings, streams.female, *fits)
+        if assignment.alone:
+            self._masks[0] += self._masks[1]
+            self._masks[1] = 0
+        fragments = find_fragments(self._masks, scene.ratemap, groups.edges, progress)
+        self.fragments = fragments.numbers
         self._clicks = Clicks(scene.ratemap, streams.masks, groups, fragments, assignment)
 
     def plan(self, forced: Array) -> Plan:

@@ -17,18 +17,21 @@ from sfd_engine.search.viterbi import Path, search
 from sfd_engine.search.word_loop import WordLoop
 
 _LOOP = WordLoop(DIGITS, (STATES_PER_WORD,) * len(DIGITS), np.full(CLASS_COUNT, 0.5), (UNKNOWN,))
-_WORD_PENALTY = 4.0
-_UNKNOWN_PENALTY = 8.0
-# A word's probability is spread over its states, and that of these classes is not.
-_UNKNOWN_BIAS = 1.5
-_SILENCE_BIAS = 0.5
+_WORD_PENALTY = 2.0
+_UNKNOWN_PENALTY = 12.0
+_SILENCE_BIAS = 0.5  # a word's probability is spread over its states, and that of silence is not
+# A doubtful sound among digits is likely a digit, and among other words likely not: so the bias
+# against unknown speech depends on its share of what the talker says.
+_UNKNOWN_SHARES, _UNKNOWN_BIASES = (0.25, 0.7), (5.0, -1.0)
 _CONFIDENCE_SCALE = 0.2
 _RULED_OUT = 30.0
 
 
 def _search(log_posteriors: Array, word_count: int | None = None) -> tuple[Array, Path]:
     scores = log_posteriors.copy()
-    scores[:, UNKNOWN_CLASS] -= _UNKNOWN_BIAS
+    silence, unknown = np.exp(scores[:, [SILENCE_CLASS, UNKNOWN_CLASS]]).T
+    share = unknown.sum() / ((1 - silence).sum() + 1e-3)
+    scores[:, UNKNOWN_CLASS] -= np.interp(share, _UNKNOWN_SHARES, _UNKNOWN_BIASES)
     scores[:, SILENCE_CLASS] -= _SILENCE_BIAS
     return scores, search(
         scores,

@@ -1,7 +1,7 @@
 """The acoustic network's opinion on doubtful cuts: a wrong swap breaks the words around it.
 
 That network looks across frames, so it cannot score inside the search. Instead it hears the
-streams as they are and with the doubtful cuts swapped, and the difference goes into each cut's cost.
+streams as they are and with doubtful cuts swapped, and the difference enters the cost of each cut.
 """
 
 from dataclasses import replace
@@ -21,7 +21,7 @@ _REACH_FRAMES = 36  # how far a swap changes the scores; cuts twice as far apart
 _TRIALS = 2
 _DOUBTFUL_HOLD = 2.5
 # A logistic regression on whether the streams truly swap: see benchmarks/group_search.py.
-_BIAS, _PRIOR_WEIGHT, _WORDS_WEIGHT = -0.3, 0.9, 0.5
+_BIAS, _PRIOR_WEIGHT, _WORDS_WEIGHT = 0.23, 0.61, 0.46
 
 
 def _trials(cuts: Array, holds: Array, candidates: Array) -> list[list[int]]:

@@ -15,27 +15,36 @@ from sfd_engine.methods.settings import Settings
 from sfd_engine.models.embeddings import unit
 from sfd_engine.search.chain import chain_score, label_chain
 
-_VOICE_WEIGHT = 0.5  # log-odds per unit of audibility and of cosine
-_SAME_VOICE = 0.2  # the cosine at which a group is as likely to be another voice
-_MATCH, _SURE_MATCH = 0.35, 0.45  # similarities of a whole talker to a profile
+_VOICE_WEIGHT = 0.8  # log-odds per unit of audibility and of cosine
+_SAME_VOICE = 0.25  # the cosine at which a group is as likely to be another voice
+_MATCH, _SURE_MATCH = 0.45, 0.7  # similarities of a whole talker to a profile
 _CLOSE_FIT = 0.08
 _CLOSE_DB = 1.5
 _ROUNDS = 4
-_PRESENT_SHARE = 0.02  # of the audibility, below which a stream is no talker
+_PRESENT_MASS, _PRESENT_SHARE = 0.7, 0.004  # a stream that owns less than either is no talker
 _LEAST_MASS = 1.0
+_CERTAIN = 1e6
 
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
     """The signs before any click, and the log-odds for each group that the voices gave.
 
-    `firm` says that the user named the target, and that one talker clearly fits.
+    `firm` says that the user named the target, and that one talker clearly fits. `alone` says
+    that there is one talker, and that the signs hold once the first stream has all the speech.
     """
 
     signs: Array
     odds: Array
     choice: Choice
     firm: bool
+    alone: bool = False
+
+    @classmethod
+    def fixed(cls, groups: Groups, sign: int, choice: Choice, alone: bool = False) -> "Assignment":
+        """One sign for all groups, which no click can change for some of them alone."""
+        signs = np.full(len(groups.edges) - 1, sign)
+        return cls(signs, _CERTAIN * signs, choice, True, alone)
 
 
 def _keep_whole(groups: Groups, enrolled: Array) -> tuple[Array, Array]:
@@ -85,8 +94,8 @@ def assign(
         if fit:
             enrolled += side * fit.odds()
     signs, odds = _keep_whole(groups, enrolled)
-    masses = by_talker(groups.masses, signs)
-    present = masses >= _PRESENT_SHARE * masses.sum()
+    owned = by_talker(groups.owned, signs)
+    present = owned >= min(owned.max(), max(_PRESENT_MASS, _PRESENT_SHARE * owned.sum()))
     level_db = 10 * np.log10(by_talker(groups.energies, signs) + 1e-9)
     if target:
         fits = np.where(present, target.similarities(signs), -np.inf)
@@ -105,6 +114,8 @@ def assign(
             not first,
             Choice(f"swapped by the user from {choice.how}", choice.close_call),
         )
+    if not present.all():
+        return Assignment.fixed(groups, 1 if first == present[0] else -1, choice, alone=True)
     turn = 1 if first else -1
     return Assignment(
         turn * signs,

@@ -20,11 +20,12 @@ def _cross_entropy(scores: Tensor, labels: Tensor, smoothing: float = 0.0) -> Te
 def _teaching_masks(masks: Tensor, frame_losses: Tensor, shares: Tensor) -> Tensor:
     """The grouping network's masks as the later networks will meet them.
 
-    Swaps of talker are undone, since the search over groups does that. Some masks are a priori,
+    Long swaps of talker are undone, since that is for the search over groups and for the user.
+    Some masks are a priori,
     some hardened, and some have a patch set to certain, as a click would.
     """
     batch, _, frames, channels = masks.shape
-    advantage = functional.avg_pool1d((frame_losses[0] - frame_losses[1])[:, None], 41, 1, 20)
+    advantage = functional.avg_pool1d((frame_losses[0] - frame_losses[1])[:, None], 101, 1, 50)
     masks = torch.where(advantage[..., None] > 0, masks.flip(1), masks)
     first = shares[:, :1] > shares[:, 1:2]
     a_priori = torch.cat([first, ~first], 1).float()
