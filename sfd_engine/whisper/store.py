@@ -30,7 +30,7 @@ def is_installed() -> bool:
 
 def is_downloaded(model: str) -> bool:
     """Whether a model can be used without the network. It does not use the network itself."""
-    if Path(model).expanduser().is_dir():
+    if _local_folder(model):
         return True
     name = _hub_name(model)
     return name is not None and _is_ready(_cache_folder(name))
@@ -46,7 +46,7 @@ def download(model: str, progress: Progress = no_progress) -> Path:
             "Whisper needs an optional extra: run pip install '.[whisper]' in the SFD folder, "
             "or use the built-in vocabulary"
         )
-    if (source := Path(model).expanduser()).is_dir():
+    if source := _local_folder(model):
         return source if _is_ready(source) else _converted(source, _local_key(source), progress)
     name = _hub_name(model)
     if name is None:
@@ -57,6 +57,13 @@ def download(model: str, progress: Progress = no_progress) -> Path:
     if _is_ready(_cache_folder(name)):
         return _cache_folder(name)
     return _converted(_fetch(name, progress), name, progress)
+
+
+def _local_folder(model: str) -> Path | None:
+    """A folder that merely happens to be called `base` or `small` is not meant."""
+    folder = Path(model).expanduser()
+    meant = not _SHORT_NAME.fullmatch(model) or (folder / "config.json").exists()
+    return folder if folder.is_dir() and meant else None
 
 
 def _hub_name(model: str) -> str | None:

@@ -16,7 +16,7 @@ from sfd_engine.features.grid import GRID
 from sfd_engine.features.ratemap import cell_energy, ratemap
 from sfd_engine.features.scene import Scene
 from sfd_engine.features.voice import voice_features
-from sfd_engine.methods.result import Result, Talker, Word
+from sfd_engine.methods.result import BACKGROUND, TARGET, Result, Talker, Word
 from sfd_engine.models.speech import near_speech
 from sfd_engine.whisper.recogniser import Recogniser, load_recogniser
 from sfd_engine.whisper.store import download
@@ -24,7 +24,7 @@ from sfd_engine.whisper.store import download
 _STRETCH_FRAMES = (1200, 2400)
 _PAUSE_FRAMES = 21
 _QUIETEST_DB = -28.0  # below the speech of the whole recording
-_LEAST_SHARE = 0.1  # of the energy around a frame
+_LEAST_SHARE = 0.1  # of the energy
 _RUN_FRAMES = 9
 _LEAST_FRAMES = 12
 _REACH_FRAMES = 20
@@ -43,7 +43,7 @@ class _Heard:
 class Transcriber:
     """Whisper on one recording. Keep it between clicks: it re-runs only where a mask changed.
 
-    The words are a pure function of the masks. Use a transcriber from one thread at a time.
+    The words are a pure function of the result. Use a transcriber from one thread at a time.
     """
 
     def __init__(self, recording: Recording | Scene, model: str) -> None:
@@ -57,14 +57,19 @@ class Transcriber:
     def transcribe(self, result: Result, progress: Progress = no_progress) -> Result:
         """The result with each talker's words replaced. The model is downloaded if need be."""
         recogniser = load_recogniser(download(self._model, progress))
+        tracks = (
+            (result.target, result.soft_mask, TARGET),
+            (result.other, result.other_mask, BACKGROUND),
+        )
         timelines: tuple[list[Word], list[Word]] = ([], [])
         for index, (frames, known) in enumerate(zip(self._stretches, self._known, strict=True)):
             heard = []
-            for talker, mask in enumerate((result.soft_mask, result.other_mask)):
-                key = hashlib.sha256(mask[frames].tobytes()).digest()
+            for turn, (talker, mask, label) in enumerate(tracks):
+                found = bool(talker.timeline or (result.forced[frames] == label).any())
+                key = hashlib.sha256(mask[frames].tobytes() + bytes([found])).digest()
                 if key not in known:
-                    progress("Whisper", (index + talker / 2) / len(self._stretches))
-                    known[key] = self._hear(recogniser, frames, mask[frames])
+                    progress("Whisper", (index + turn / 2) / len(self._stretches))
+                    known[key] = self._hear(recogniser, frames, mask[frames], found)
                 known[key] = known.pop(key)
                 heard.append(known[key])
             for key in list(known)[:-_REMEMBERED]:
@@ -78,7 +83,10 @@ class Transcriber:
             talkers=tuple(Talker(tuple(words)) for words in timelines[:count]),
         )
 
-    def _hear(self, recogniser: Recogniser, frames: slice, mask: Array) -> list[_Heard]:
+    def _hear(
+        self, recogniser: Recogniser, frames: slice, mask: Array, found: bool
+    ) -> list[_Heard]:
+        """Unless the method or the user `found` this talker, a faint track is only leftovers."""
         if not (mask > 0.5).any():
             return []
         signal = self._scene.signal[frames.start * GRID.hop : frames.stop * GRID.hop]
@@ -86,7 +94,7 @@ class Transcriber:
         total = energy.sum(axis=1) + 1e-12
         own = np.sum(energy * mask, axis=1, where=mask > 0.5)
         speaks = self._speech[frames] & _speaking(own, total, self._level_db[frames])
-        if speaks.sum() < _LEAST_FRAMES:
+        if speaks.sum() < _LEAST_FRAMES or not (found or own.sum() > _LEAST_SHARE * total.sum()):
             return []
         near = widened(speaks, _REACH_FRAMES)
         first, last = np.flatnonzero(near)[[0, -1]]

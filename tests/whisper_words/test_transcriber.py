@@ -11,7 +11,7 @@ from sfd_engine.basics import Cancelled, SfdError
 from sfd_engine.corpus.reading import read_speech
 from sfd_engine.features.grid import GRID
 from sfd_engine.methods.decoder import decode
-from sfd_engine.methods.result import Word
+from sfd_engine.methods.result import BACKGROUND, Word
 from sfd_engine.methods.settings import Settings
 from sfd_engine.whisper import recogniser, store, transcriber
 
@@ -82,6 +82,16 @@ def test_crumbs_of_a_mask_and_noise_are_never_sent(babbler, minute):
     assert not babbler.given
 
 
+def test_leftovers_make_no_second_talker_unless_the_user_says_so(babbler, minute):
+    recording, result = minute
+    leftovers = np.zeros_like(result.other_mask)
+    leftovers[100:150] = 1
+    result = replace(result, soft_mask=1 - leftovers, other_mask=leftovers)
+    kept = whisper.Transcriber(recording, "tiny")
+    assert len(kept.transcribe(result).talkers) == 1
+    assert kept.transcribe(replace(result, forced=np.int8(BACKGROUND * leftovers))).other.words
+
+
 def test_an_echo_of_the_other_talkers_word_is_dropped():
     loud = transcriber._Heard(Word("Hello,", 1.0, 1.5, 0.9), 0.9)
     echo = transcriber._Heard(Word("hello", 1.1, 1.4, 0.9), 0.1)
@@ -124,3 +134,10 @@ def test_what_is_no_model_is_refused(monkeypatch, tmp_path):
     with pytest.raises(SfdError, match="neither a folder nor"):
         whisper.download(str(tmp_path / "missing"))
     assert not whisper.is_downloaded("not a model")
+
+
+def test_a_size_is_not_mistaken_for_a_folder_of_that_name(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(store, "_cache_folder", lambda key: tmp_path / "cache" / key)
+    (tmp_path / "small").mkdir()
+    assert not whisper.is_downloaded("small")
