@@ -5,7 +5,7 @@ import pytest
 
 from sfd_engine.features.pieces import spans
 from sfd_engine.methods.result import Word
-from sfd_engine.methods.seams import splice
+from sfd_engine.methods.seams import best_cut, joined
 
 
 @pytest.mark.parametrize("frame_count", [1, 699, 700, 701, 1001, 60003])
@@ -26,8 +26,8 @@ def test_a_seam_loses_and_doubles_no_word_though_the_pieces_differ_on_times(seed
         pairs = enumerate(pairwise(edges + rng.uniform(-0.04, 0.04, len(edges))))
         return [Word(str(i), a, b, 1.0) for i, (a, b) in pairs if start_s < b and a < end_s]
 
-    words = heard(0, 6)
-    splice(words, heard(4, 99), 5.0, 0.5)
+    pieces = heard(0, 6), heard(4, 99)
+    words = joined(pieces, [best_cut(*pieces, 5.0, 0.4)])
 
     assert [word.word for word in words] == [str(i) for i in range(29)]
     assert all(a.end_s <= b.start_s < b.end_s for a, b in pairwise(words))

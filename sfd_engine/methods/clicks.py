@@ -20,10 +20,11 @@ _TARGET_ODDS = 5.0  # for the automatic choice of target, in a recording of `_SH
 _FIRM_TARGET_ODDS = 20.0  # more than any one click, which then only relabels its own stretch
 _SHORT_FRAMES = 600
 _ANCHOR = 0.15  # per unit of audibility: keeps groups where they were unless a click says otherwise
-_DOUBTFUL_MARGIN = 3.0
+_DOUBTFUL_MARGIN = 2.0
 _SWAP_WORTH = 0.3
 _SURE_WORD = 0.05
 _TEMPERATURE = 2.0
+_BY_CLICKS = Choice("the talker that the forced labels pick")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,7 @@ class Clicks:
     def steer(self, forced: Array) -> Steered:
         """Label the groups. Clicks may pick the other talker as the target, or repair a swap."""
         evidence, holds = self._evidence(forced), self._groups.holds
-        choice = self._assignment.choice
+        choice, turn = self._assignment.choice, 1
         kept = label_chain(self._odds + evidence, holds)
         if evidence.any():
             turned = label_chain(evidence - self._odds, holds)
@@ -86,17 +87,19 @@ class Clicks:
             prior = _FIRM_TARGET_ODDS if self._assignment.firm else _TARGET_ODDS
             prior *= max(1, len(forced) / _SHORT_FRAMES)
             if turned.score - kept.score > (0 if choice.no_match else prior):
-                kept, choice = turned, Choice("the talker that the forced labels pick")
+                kept, choice, turn = turned, _BY_CLICKS, -1
         if choice.no_match and (forced > 0).any():
-            choice = Choice("the talker that the forced labels pick")
+            choice = _BY_CLICKS
+        # The anchor is caution and not knowledge, so it must not hide any doubt.
+        known = label_chain(turn * self._assignment.odds + evidence, holds)
         edges = self._groups.edges
         masses = self._groups.masses.sum(0)
         audible = np.minimum(masses[:-1], masses[1:]) > 0.1 * _ENOUGH_MASS
-        doubtful = edges[1:-1][audible & (kept.link_margins < _DOUBTFUL_MARGIN)]
+        doubtful = edges[1:-1][audible & (known.link_margins < _DOUBTFUL_MARGIN)]
         return Steered(
             frame_signs=np.repeat(kept.signs.astype(np.int8), np.diff(edges)),
             choice=choice,
-            doubt=self._doubt(kept.margins),
+            doubt=self._doubt(known.margins),
             swap_points_s=tuple(GRID.seconds(frame) for frame in doubtful),
         )
 
@@ -113,7 +116,7 @@ class Clicks:
     def with_words(self, doubt: Array, talkers: tuple[Talker, ...]) -> Array:
         """The same, weighted towards the words that the recogniser is unsure of."""
         unsure = np.full(len(self._ratemap), _SURE_WORD)
-        for talker in talkers:
-            for word in talker.timeline:
+        for word in (word for talker in talkers for word in talker.timeline):
+            if word.confidence < 1 - _SURE_WORD / 2:
                 unsure[GRID.frames(word.start_s) : GRID.frames(word.end_s)] += 1 - word.confidence
         return doubt * unsure[self._fragments.frames]

@@ -14,7 +14,7 @@ from sfd_engine.features.pieces import Span, spans
 from sfd_engine.features.scene import Scene
 from sfd_engine.methods.method import Method, Plan
 from sfd_engine.methods.result import TARGET, Result, Talker, Word
-from sfd_engine.methods.seams import shifted, splice
+from sfd_engine.methods.seams import best_cut, joined, shifted
 from sfd_engine.methods.settings import Settings
 
 # Imported at first use, so that a method never pays for the libraries of another.
@@ -25,8 +25,9 @@ _METHODS = {
     "speaker-weighted": ("speaker_weighted", "SpeakerWeighted"),
     "plain": ("plain", "Plain"),
 }
-_CORE_FRAMES = 500
-_MARGIN_FRAMES = 100
+_CORE_FRAMES = 360
+_MARGIN_FRAMES = 80
+_CUT_REACH_S = 0.4
 _PARTIAL_EVERY_S = 0.5
 
 
@@ -54,6 +55,7 @@ class Decoder:
         self._spans = spans(sounding.stop, core, _MARGIN_FRAMES, sounding.start)
         self._method: Method | None = None
         self._decoded: dict[int, _Decoded] = {}
+        self._cuts_s: dict[int, list[float]] = {}  # before each later piece, for each talker
         # Read-only once a result holds them, and then copied before the next change.
         self._masks = np.zeros((2, self.scene.frame_count, GRID.channels), np.float32)
 
@@ -90,6 +92,8 @@ class Decoder:
             if known is None or not all(map(np.array_equal, cues, known.cues)):
                 progress("Decoding", index / len(self._spans))
                 self._decoded[index] = self._decode_span(method, span, cues)
+                self._cut_before(index)
+                self._cut_before(index + 1)
         return self._join(method, plan, forced)
 
     def _set_masks(self, frames: slice, target: Array, other: Array) -> None:
@@ -103,9 +107,17 @@ class Decoder:
         start_s = GRID.seconds(span.frames.start)
         return _Decoded(
             tuple(cue.copy() for cue in cues),  # a view would keep the whole plan alive
-            tuple(shifted(words, start_s) for words in piece.timelines),
+            tuple(shifted(words, start_s) for words in (*piece.timelines, ())[:2]),
             piece.notes,
         )
+
+    def _cut_before(self, index: int) -> None:
+        if 0 < index < len(self._decoded):
+            seam_s = GRID.seconds(self._spans[index].core.start)
+            pairs = zip(
+                self._decoded[index - 1].timelines, self._decoded[index].timelines, strict=True
+            )
+            self._cuts_s[index] = [best_cut(*pair, seam_s, _CUT_REACH_S) for pair in pairs]
 
     def _join(self, method: Method, plan: Plan, forced: Array) -> Result:
         sounding = self.scene.sounding
@@ -114,18 +126,17 @@ class Decoder:
             if not np.array_equal(held, self._masks[0, silence]):
                 self._set_masks(silence, held, np.zeros_like(held))
         self._masks.flags.writeable = False
-        timelines: tuple[list[Word], list[Word]] = ([], [])
-        notes = dict.fromkeys(plan.notes)
-        for index, decoded in self._decoded.items():
-            notes.update(dict.fromkeys(decoded.notes))
-            for words, later in zip(timelines, decoded.timelines, strict=False):
-                if index:
-                    seam_s = GRID.seconds(self._spans[index].core.start)
-                    splice(words, later, seam_s, GRID.seconds(_MARGIN_FRAMES) / 2)
-                else:
-                    words.extend(later)
-        count = 2 if timelines[1] else 1 if timelines[0] else 0
-        talkers = tuple(Talker(tuple(words)) for words in timelines[:count])
+        pieces = list(self._decoded.values())
+        notes = dict.fromkeys([*plan.notes, *(note for piece in pieces for note in piece.notes)])
+        target, other = (
+            Talker(
+                joined(
+                    [p.timelines[side] for p in pieces], [c[side] for c in self._cuts_s.values()]
+                )
+            )
+            for side in (0, 1)
+        )
+        talkers = (target, other)[: 2 if other.timeline else 1 if target.timeline else 0]
         pending = self._spans[len(self._decoded) :]
         return Result(
             settings=self.settings,

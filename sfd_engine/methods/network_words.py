@@ -48,7 +48,9 @@ def frame_fit(log_posteriors: Array) -> Array:
     return scores[path.rows, path.states]
 
 
-def decode_states(log_posteriors: Array, mask: Array, word_count: int | None) -> tuple[Word, ...]:
+def decode_states(
+    log_posteriors: Array, mask: Array, word_count: int | None = None
+) -> tuple[Word, ...]:
     """One talker's words. A talker with an empty mask says nothing."""
     if not mask.any():
         return ()

@@ -28,8 +28,10 @@ def chain_score(signs: Array, odds: Array, holds: Array) -> float:
 def _messages(odds: list[float], holds: list[float]) -> list[float]:
     """The best score with sign +1 less that with -1, for each group and all before it."""
     messages = odds[:1]
+    last = odds[0]
     for own, hold in zip(odds[1:], holds, strict=True):
-        messages.append(own + max(-hold, min(hold, messages[-1])))
+        last = own + (hold if last > hold else -hold if last < -hold else last)
+        messages.append(last)
     return messages
 
 
