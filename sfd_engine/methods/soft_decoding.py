@@ -11,7 +11,7 @@ from sfd_engine.search.missing_data import Cells, Scorer
 from sfd_engine.search.viterbi import search
 
 _WORD_PENALTY = 5.0
-_CONFIDENCE_SCALE = 0.05
+_CONFIDENCE_SCALE = 0.025
 
 
 class CellDecoder:

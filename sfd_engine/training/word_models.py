@@ -86,7 +86,7 @@ def adapt_word_models(
 
 def align(models: WordModels, features: Array, words: Sequence[str]) -> Array:
     """The state of each frame on the best path through known words, with optional silences."""
-    used = np.concatenate([models.loop.states(label) for label in {*words, SILENCE}])
+    used = np.concatenate([models.loop.states(label) for label in sorted({*words, SILENCE})])
     scores = np.zeros((len(features), models.loop.state_count), np.float32)
     scores[:, used] = models.gaussians[used].log_likelihood(features)
     return search(scores, models.loop, transcript=words).states

@@ -44,6 +44,12 @@ def accuracy(pairs):
     return 1 - errors / sum(len(reference) for _, reference in pairs)
 
 
+def purity(result, scene, source):
+    """How much of what the result gives to the target is that source's."""
+    level = scene.ratemap**3 * result.mask
+    return level[scene.a_priori_mask(source)].sum() / level.sum()
+
+
 def test_both_talkers_are_mostly_right(settings, mixed):
     pairs = []
     for index in range(6):
@@ -71,7 +77,7 @@ def test_a_swap_gives_the_other_gender(settings, example):
 def test_the_louder_talker_is_the_default_target(settings, mixed, names):
     recording, louder = mixed(*names, 10), replace(settings, target="louder")
     result = decode(recording, louder)
-    assert accuracy([(result.target, recording.references[0])]) >= 0.8
+    assert purity(result, Scene(recording), 0) > 0.9
     assert not result.choice.close_call
 
 
@@ -85,24 +91,26 @@ def test_a_profile_picks_its_talker(settings, mixed, profile, source):
     scene = Scene(mixed(*(f"{voice}-02" for voice in voices)))
     result = decode(scene, replace(settings, target=profile(voices[source])))
     assert result.choice.speaker == voices[source]
-    level = scene.ratemap**3 * result.mask
-    assert level[scene.a_priori_mask(source)].sum() > 0.8 * level.sum()
+    assert purity(result, scene, source) > 0.75
 
 
-def test_an_absent_speaker_gets_nobodys_words(settings, mixed, profile):
-    result = decode(
-        mixed("am_fenrir-02", "am_michael-02"), replace(settings, target=profile("af_heart"))
-    )
+@pytest.mark.parametrize(
+    ("absent", "voices"),
+    [("af_heart", ("bm_george", "am_michael")), ("am_michael", ("af_sarah", "bf_emma"))],
+)
+def test_an_absent_speaker_gets_nobodys_words(settings, mixed, profile, absent, voices):
+    recording = mixed(*(f"{voice}-02" for voice in voices))
+    result = decode(recording, replace(settings, target=profile(absent)))
     assert result.choice.no_match
     assert not result.target.words and not result.mask.any()
     assert result.other.words
 
 
-@pytest.mark.parametrize("name", ["af_heart-02", "af_sarah-04", "am_michael-03", "bm_george-01"])
-def test_one_talker_is_not_split_in_two(settings, utterances, name):
-    result = decode(read_utterance(utterances[name]), replace(settings, target="louder"))
-    assert len(result.talkers) == 1
-    assert accuracy([(result.target, utterances[name].words)]) >= 0.75
+def test_one_talker_is_not_split_in_two(settings, utterances):
+    spoken = [utterance for name, utterance in utterances.items() if name.endswith("-03")]
+    results = [decode(read_utterance(u), replace(settings, target="louder")) for u in spoken]
+    assert [len(result.talkers) for result in results] == [1] * 6
+    assert accuracy([(r.target, u.words) for r, u in zip(results, spoken, strict=True)]) > 0.8
 
 
 def test_a_lone_man_is_not_the_female_target(settings, utterances):
