@@ -2,8 +2,8 @@
 
 python benchmarks/speed.py an4-test/mixtures/cross-0db.tsv
 
-It needs the `bench` and `whisper` extras and Debian's pocketsphinx-testdata. Times are wall-clock seconds, so
-run it on an idle machine.
+It needs the `bench` and `whisper` extras, and pocketsphinx-testdata from Debian. Times are
+wall-clock seconds, so run it on an idle machine.
 """
 
 import subprocess

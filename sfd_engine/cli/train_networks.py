@@ -22,10 +22,18 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option(
     "--sentences",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="An English text. espeak-ng speaks phrases of it, as one more and last DATA_DIR.",
+    help="An English text. espeak-ng speaks phrases of it, as one more DATA_DIR.",
+)
+@click.option(
+    "--piper",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="VOICE.onnx",
+    help="Piper voices that also speak the --sentences, as a last DATA_DIR. They only teach the "
+    "acoustic network what other words sound like.",
 )
 @click.option("--hold-out", default="", metavar="SPEAKER,...", help="Speakers to leave out.")
-@click.option("--steps", default=12000, type=click.IntRange(min=1), show_default=True)
+@click.option("--steps", default=13000, type=click.IntRange(min=1), show_default=True)
 @click.option(
     "--until",
     type=click.IntRange(min=1),
@@ -39,6 +47,7 @@ def command(
     shares: str | None,
     noise: Path | None,
     sentences: Path | None,
+    piper: tuple[Path, ...],
     hold_out: str,
     steps: int,
     until: int | None,
@@ -51,6 +60,8 @@ def command(
     """
     if not (find_spec("torch") and find_spec("onnx")):
         raise click.ClickException("training needs the train extra: pip install '.[train]'")
+    if piper and not sentences:
+        raise click.UsageError("--piper needs --sentences")
     try:
         weights = [float(share) for share in shares.split(",")] if shares else None
     except ValueError as error:
@@ -59,13 +70,17 @@ def command(
     from sfd_engine.storage import read_text
     from sfd_engine.training.networks.loop import Recipe, train
     from sfd_engine.training.networks.recipe import load_mixer
-    from sfd_engine.training.networks.sentences import synthesise
+    from sfd_engine.training.networks.sentences import espeak_corpus, piper_corpus
 
     with ProgressBar() as progress:
         if sentences:
-            folders += (output / "sentences",)
-            synthesise(read_text(sentences), folders[-1], seed, progress)
+            text = read_text(sentences)
+            folders += (espeak_corpus(text, output / "espeak", seed, progress),)
+            if piper:
+                folders += (piper_corpus(piper, text, output / "piper", seed, progress),)
         weights = weights or [1.0] * len(folders)
-        mixer = load_mixer(folders, weights, noise, hold_out.split(","), progress)
+        mixer = load_mixer(
+            folders, weights, noise, hold_out.split(","), progress, [output / "piper"]
+        )
         train(mixer, Recipe(steps, seed), output, progress, until)
     click.echo(f"Wrote the networks to {output}", err=True)

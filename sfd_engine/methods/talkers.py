@@ -75,7 +75,7 @@ def _keep_whole(groups: Groups, enrolled: Array) -> tuple[Array, Array]:
         tried.append(signs)
         for _ in range(_ROUNDS):
             tried.append(label_chain(enrolled + fit(tried[-1]), groups.holds).signs)
-            if np.array_equal(*tried[-2:]):
+            if np.array_equal(tried[-1], tried[-2]):
                 break
     best = max(tried, key=total)
     return best, enrolled + fit(best)
@@ -108,7 +108,7 @@ def assign(
             @ female
             * (1 if settings.target == "female" else -1)
         )
-        first, choice = _by_gender(settings.target, np.where(present, fits, -np.inf))
+        first, choice = _by_gender(str(settings.target), np.where(present, fits, -np.inf))
     if settings.swapped:
         first, choice = (
             not first,

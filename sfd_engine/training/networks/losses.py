@@ -59,7 +59,7 @@ class Networks(nn.Module):
         frame_losses = torch.stack(
             [-(truth * log_masks).sum(1).mean(-1) for truth in (weighted, weighted[:, _SWAPPED])]
         )
-        losses = {"grouping": frame_losses.mean(-1).amin(0).mean()}
+        losses = {"grouping": (frame_losses.mean(-1).amin(0) * batch["separable"]).mean()}
 
         with torch.no_grad():
             masks = _teaching_masks(log_masks[:, :2].exp(), frame_losses, shares)

@@ -14,7 +14,7 @@ from sfd_engine.features.scene import level_gain
 from sfd_engine.features.spectrum import spectrum
 from sfd_engine.models.classes import SILENCE_CLASS, STATES_PER_WORD, UNKNOWN_CLASS
 from sfd_engine.training.networks import effects
-from sfd_engine.training.networks.speakers import AMBIGUOUS, OTHER, Speaker, speak
+from sfd_engine.training.networks.speakers import AMBIGUOUS, OTHER, Speaker, backwards, speak
 
 IGNORE = -100  # torch's label for "no label"
 _PITCHES = (0.8, 0.9, 1.0, 1.11, 1.24)
@@ -53,7 +53,9 @@ class Mixer:
         weights = alike.sum(1) ** -0.5
         weights *= (np.asarray(shares) / np.bincount(self._corpus, weights))[self._corpus]
         self._weights = weights
-        known = [s.name for s in self.speakers if s.samples > _ENOUGH_FOR_A_VOICE]
+        known = [
+            s.name for s in self.speakers if s.samples > _ENOUGH_FOR_A_VOICE and not s.words_only
+        ]
         self.voice_numbers = {name: number for number, name in enumerate(known)}
         self.voice_count = max(1, len(known)) * _VOICES_PER_SPEAKER
 
@@ -87,6 +89,8 @@ class Mixer:
         start *= rng.random() < 0.7
         wanted = (samples - start) * (rng.uniform(0.3, 1) if rng.random() < 0.2 else 1)
         clip = speak(rng, speaker, int(wanted * pitch))
+        if rng.random() < 0.04:
+            clip = backwards(clip)
         tokens = [(k, start + a / pitch, start + b / pitch) for k, a, b in clip.tokens]
         whole = [token for token in tokens if token[2] <= samples]
         stop = samples
@@ -176,6 +180,7 @@ class Mixer:
             "ratemap": ratemap(mixture),
             "spectrum": spectrum(mixture),
             "shares": energy / energy.sum(0),
+            "separable": np.array(not any(speaker.words_only for speaker in chosen)),
             "states": np.array([talker.states for talker in talkers]),
             "voices": np.array([talker.voice for talker in talkers]),
             "female": np.array([talker.female for talker in talkers]),

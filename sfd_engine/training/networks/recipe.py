@@ -17,15 +17,21 @@ def load_mixer(
     noise: Path | None,
     held_out: Collection[str],
     progress: Progress,
+    words_only: Collection[Path] = (),
 ) -> Mixer:
-    """`shares` says how often each corpus is drawn from. `held_out` names speakers to leave out."""
+    """`shares` says how often each corpus is drawn from. `held_out` names speakers to leave out.
+
+    The corpora that are also in `words_only` teach the acoustic network alone.
+    """
     if len(shares) != len(corpora) or min(shares) < 0 or not any(shares):
         raise SfdError(f"give one share of zero or more for each of the {len(corpora)} corpora")
     speakers = []
     for number, corpus in enumerate(corpora):
         progress("Reading speech", number / len(corpora))
         speakers.append(
-            load_speakers([u for u in read_corpus(corpus) if u.speaker not in held_out])
+            load_speakers(
+                [u for u in read_corpus(corpus) if u.speaker not in held_out], corpus in words_only
+            )
         )
         if not speakers[-1]:
             raise SfdError(f"{corpus} holds no speech to train on")

@@ -35,6 +35,7 @@ class Speaker:
     name: str
     gender: str | None
     clips: tuple[Clip, ...]
+    words_only: bool = False  # teaches the acoustic network alone
 
     @cached_property
     def digit_places(self) -> list[tuple[Clip, int]]:
@@ -65,13 +66,22 @@ def _clip(utterance: Utterance) -> Clip:
     return Clip(signal, tuple((k, *edge) for k, edge in zip(labels, edges, strict=True)))
 
 
-def load_speakers(utterances: Sequence[Utterance]) -> list[Speaker]:
+def load_speakers(utterances: Sequence[Utterance], words_only: bool = False) -> list[Speaker]:
     clips = defaultdict(list)
     for utterance in utterances:
         clip = _clip(utterance)
         if all(stop - start > 2 * len(_FADE) for _, start, stop in clip.tokens):
             clips[utterance.speaker, utterance.gender].append(clip)
-    return [Speaker(name, gender, tuple(found)) for (name, gender), found in clips.items()]
+    return [
+        Speaker(name, gender, tuple(found), words_only) for (name, gender), found in clips.items()
+    ]
+
+
+def backwards(clip: Clip) -> Clip:
+    """Speech outside the vocabulary, even from a speaker who only ever says digits."""
+    end = len(clip.signal)
+    tokens = tuple((OTHER, end - stop, end - start) for _, start, stop in reversed(clip.tokens))
+    return Clip(clip.signal[::-1].copy(), tokens)
 
 
 def _run(rng: np.random.Generator, speaker: Speaker, digits_only: bool) -> tuple[Clip, int, int]:
