@@ -146,7 +146,8 @@ def _is_echo(heard: _Heard, others: list[_Heard]) -> bool:
     def plain(word: Word) -> str:
         return "".join(filter(str.isalnum, word.word.casefold()))
 
-    return any(
+    # Short words, such as `the`, do fall together by chance.
+    return len(plain(heard.word)) > 3 and any(
         heard.share < _ECHO_SHARE * other.share
         and plain(other.word) == plain(heard.word)
         and other.word.start_s < heard.word.end_s

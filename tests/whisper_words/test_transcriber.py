@@ -97,6 +97,8 @@ def test_an_echo_of_the_other_talkers_word_is_dropped():
     echo = transcriber._Heard(Word("hello", 1.1, 1.4, 0.9), 0.1)
     assert transcriber._is_echo(echo, [loud])
     assert not transcriber._is_echo(loud, [echo])
+    the = Word("the", 1.0, 1.1, 0.9)
+    assert not transcriber._is_echo(replace(echo, word=the), [replace(loud, word=the)])
     assert not transcriber._is_echo(replace(echo, share=0.5), [loud])
 
 
