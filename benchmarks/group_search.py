@@ -20,7 +20,7 @@ from sfd_engine.evaluation.words import WordErrors, best_pairing
 from sfd_engine.features.scene import Scene
 from sfd_engine.fragments.groups import find_groups
 from sfd_engine.fragments.streams import audibility, separate, turned
-from sfd_engine.methods.network_words import decode_states
+from sfd_engine.methods.network_words import decode_talkers
 from sfd_engine.methods.rescoring import rescored, word_evidence
 from sfd_engine.methods.settings import Settings
 from sfd_engine.methods.talkers import assign
@@ -57,7 +57,7 @@ def main(path: Path, fit: bool) -> None:
         }
         for name, signs in variants.items():
             masks = turned(streams.masks, np.repeat(signs, np.diff(groups.edges)))
-            timelines = map(decode_states, networks.state_scores(scene.ratemap, masks), masks)
+            timelines = decode_talkers(networks, scene.ratemap, masks)
             said = [[word.word for word in words] for words in timelines]
             errors[name] += sum(best_pairing(scene.recording.references, said)[1], WordErrors())
     if fit:

@@ -8,7 +8,7 @@ from sfd_engine.basics import Array
 from sfd_engine.features.activity import windowed_mean
 from sfd_engine.features.ratemap import cell_energy
 from sfd_engine.features.spectrum import FRAMES_PER_STEP
-from sfd_engine.fragments.streams import Streams, audibility
+from sfd_engine.fragments.streams import Streams, audibility, dispute
 from sfd_engine.models.embeddings import unit
 
 _SHORTEST_FRAMES = 24
@@ -18,7 +18,7 @@ _QUIET = 0.04  # the audibility of a pause
 _PITCH_STEPS = (4, 15)
 _WIDE_FRAMES = 81
 # A logistic regression on whether the streams truly swap: see benchmarks/group_search.py.
-_BIAS, _CUE_WEIGHTS = 4.4, np.array([0.64, 0.87, 0.51, 0.99])
+_BIAS, _CUE_WEIGHTS = 3.7, np.array([0.61, 0.62, 0.14, 1.07])
 _SEAM_HOLD = 12.0  # at most, where two pieces agree in full
 
 
@@ -59,7 +59,7 @@ def _frame_sums(masks: Array, ratemap: Array) -> Array:
     """For each frame: each stream's mass, owned mass and energy, and then the mass in dispute."""
     weights = audibility(ratemap)
     heard = masks * weights
-    disputed = 4 * heard[0] * masks[1] / (masks[0] + masks[1] + 1e-6)
+    disputed = dispute(masks) * weights
     energies = (masks * cell_energy(ratemap)).sum(2)
     return np.vstack([heard.mean(2), (heard * (masks > 0.5)).mean(2), energies, disputed.mean(1)])
 

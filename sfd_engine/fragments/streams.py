@@ -39,6 +39,11 @@ def audibility(ratemap: Array) -> Array:
     return ratemap * np.sqrt(ratemap)
 
 
+def dispute(masks: Array) -> Array:
+    """From 0 where a cell has one owner to 1 where the two talkers have half each."""
+    return 4 * masks[0] * masks[1] / (masks[0] + masks[1] + 1e-6)
+
+
 def turned(masks: Array, signs: Array) -> Array:
     """A pair of masks, exchanged in the frames whose sign is negative."""
     return np.where(signs[:, None] > 0, masks, masks[::-1])

@@ -13,7 +13,7 @@ from sfd_engine.fragments.streams import local_view, separate, turned
 from sfd_engine.methods.clicks import Clicks
 from sfd_engine.methods.enrolled import fit_profile
 from sfd_engine.methods.method import Method, Piece, Plan
-from sfd_engine.methods.network_words import decode_states
+from sfd_engine.methods.network_words import decode_talkers
 from sfd_engine.methods.rescoring import rescored, word_evidence
 from sfd_engine.methods.result import BACKGROUND, TARGET, Choice, Layers, Talker, Word
 from sfd_engine.methods.settings import Settings
@@ -80,9 +80,8 @@ class Learned(Method):
 
     def _words(self, frames: slice, masks: Array) -> tuple[tuple[Word, ...], ...]:
         ratemap = local_view(self._scene, frames)[1]
-        scores = self._networks.state_scores(ratemap, masks)
         counts = (self._settings.word_count, None)
-        heard = tuple(map(decode_states, scores, masks, counts))
+        heard = decode_talkers(self._networks, ratemap, masks, counts[0])
         if self._model is None:
             return heard
         from sfd_engine.methods.soft_decoding import decode_soft_mask

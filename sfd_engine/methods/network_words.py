@@ -3,6 +3,7 @@
 import numpy as np
 
 from sfd_engine.basics import Array
+from sfd_engine.fragments.streams import audibility, dispute
 from sfd_engine.methods.result import UNKNOWN, Word
 from sfd_engine.methods.words import timeline
 from sfd_engine.models.classes import (
@@ -12,8 +13,8 @@ from sfd_engine.models.classes import (
     STATES_PER_WORD,
     UNKNOWN_CLASS,
 )
-from sfd_engine.search.confidence import confidences
-from sfd_engine.search.viterbi import Path, search
+from sfd_engine.models.networks import Networks
+from sfd_engine.search.viterbi import Path, Segment, search
 from sfd_engine.search.word_loop import WordLoop
 
 _LOOP = WordLoop(DIGITS, (STATES_PER_WORD,) * len(DIGITS), np.full(CLASS_COUNT, 0.5), (UNKNOWN,))
@@ -23,8 +24,9 @@ _SILENCE_BIAS = 0.5  # a word's probability is spread over its states, and that 
 # A doubtful sound among digits is likely a digit, and among other words likely not: so the bias
 # against unknown speech depends on its share of what the talker says.
 _UNKNOWN_SHARES, _UNKNOWN_BIASES = (0.25, 0.7), (5.0, -1.0)
-_CONFIDENCE_SCALE = 0.2
-_RULED_OUT = 30.0
+# A logistic regression, on held-out speakers, on whether a word is right: a bias, and the weights
+# of the log-odds of its mean posterior and of the share of its cells in dispute.
+_CALIBRATION = np.array([3.3, 0.83, -3.1])
 
 
 def _search(log_posteriors: Array, word_count: int | None = None) -> tuple[Array, Path]:
@@ -48,11 +50,25 @@ def frame_fit(log_posteriors: Array) -> Array:
     return scores[path.rows, path.states]
 
 
-def decode_states(
-    log_posteriors: Array, mask: Array, word_count: int | None = None
-) -> tuple[Word, ...]:
-    """One talker's words. A talker with an empty mask says nothing."""
-    if not mask.any():
-        return ()
-    scores, path = _search(log_posteriors, word_count)
-    return timeline(path, confidences(scores, _LOOP, path, _CONFIDENCE_SCALE, _WORD_PENALTY))
+def _confidence(log_posteriors: Array, segment: Segment, disputed: Array, weights: Array) -> float:
+    frames = slice(segment.start, segment.stop)
+    posterior = np.exp(log_posteriors[frames, _LOOP.states(segment.label)]).sum(1).mean()
+    log_odds = np.log((posterior + 1e-3) / (1 - posterior + 1e-3))
+    doubt = disputed[frames].sum() / (weights[frames].sum() + 1e-9)
+    return round(float(1 / (1 + np.exp(-_CALIBRATION @ (1, log_odds, doubt)))), 4)
+
+
+def decode_talkers(
+    networks: Networks, ratemap: Array, masks: Array, word_count: int | None = None
+) -> tuple[tuple[Word, ...], ...]:
+    """Both talkers' words. `word_count` is the first's. One with an empty mask says nothing."""
+    weights = audibility(ratemap)
+    evidence = (dispute(masks) * weights).sum(1), weights.sum(1)
+
+    def words(log_posteriors: Array, mask: Array, count: int | None) -> tuple[Word, ...]:
+        if not mask.any():
+            return ()
+        path = _search(log_posteriors, count)[1]
+        return timeline(path, [_confidence(log_posteriors, s, *evidence) for s in path.segments])
+
+    return tuple(map(words, networks.state_scores(ratemap, masks), masks, (word_count, None)))

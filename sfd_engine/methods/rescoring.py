@@ -19,9 +19,9 @@ from sfd_engine.models.networks import Networks
 _CORE_FRAMES = 600
 _REACH_FRAMES = 36  # how far a swap changes the scores; cuts twice as far apart share a trial
 _TRIALS = 2
-_DOUBTFUL_HOLD = 2.5
+_DOUBTFUL_HOLD = 2.0
 # A logistic regression on whether the streams truly swap: see benchmarks/group_search.py.
-_BIAS, _PRIOR_WEIGHT, _WORDS_WEIGHT = 0.23, 0.61, 0.46
+_BIAS, _PRIOR_WEIGHT, _WORDS_WEIGHT = 0.1, 0.78, 0.48
 
 
 def _trials(cuts: Array, holds: Array, candidates: Array) -> list[list[int]]:

@@ -11,6 +11,7 @@ from sfd_engine.bundled import resource
 from sfd_engine.corpus.reading import read_speech, read_utterance
 from sfd_engine.corrections import force_fragment
 from sfd_engine.evaluation.words import best_pairing, word_errors
+from sfd_engine.examples import load_example
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.ratemap import cell_energy
 from sfd_engine.fragments import streams
@@ -88,10 +89,14 @@ def test_silence_and_noise_have_no_talkers(level, samples):
     assert decode(Recording(noise, 8000)).talkers == ()
 
 
-def test_other_speech_is_marked_as_unknown(utterances):
-    speech = read_speech(utterances["am_michael-02"])
-    backwards = decode(replace(speech, samples=speech.samples[::-1].copy())).target
-    assert sum(w.end_s - w.start_s for w in backwards.unknown) > 0.4 * speech.duration_s
+def test_sentences_are_marked_as_unknown_and_not_forced_into_digits():
+    recording = load_example("sentences")
+    for samples, count in ((recording.samples, 2), *((s, 1) for s in recording.sources)):
+        talkers = decode(Recording(samples, recording.rate_hz)).talkers
+        assert len(talkers) == count
+        for talker in talkers:
+            assert sum(w.end_s - w.start_s for w in talker.unknown) > 0.5 * recording.duration_s
+            assert not talker.words
 
 
 def test_silence_around_the_speech_only_moves_the_times(example):
