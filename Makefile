@@ -22,7 +22,7 @@ lint: setup-test
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-cache
 
 setup-run: $(VENV)/.installed
 	@sh .ci/system packages $(QT_PACKAGES)
