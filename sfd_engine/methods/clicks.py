@@ -21,7 +21,6 @@ _FIRM_TARGET_ODDS = 20.0  # more than any one click, which then only relabels it
 _SHORT_FRAMES = 600
 _ANCHOR = 0.15  # per unit of audibility: keeps groups where they were unless a click says otherwise
 _DOUBTFUL_MARGIN = 2.0
-_SWAP_WORTH = 0.3
 _SURE_WORD = 0.05
 _TEMPERATURE = 2.0
 _BY_CLICKS = Choice("the talker that the forced labels pick")
@@ -104,14 +103,11 @@ class Clicks:
         )
 
     def _doubt(self, margins: Array) -> Array:
-        """The audibility that an answer about each fragment can be expected to put right."""
+        """How likely each fragment is wrong, alone or with its group, times what it would tell."""
         fragments = self._fragments
-        first, second = fragments.shares
         swapped = 1 / (1 + np.exp(np.minimum(margins / _TEMPERATURE, 30)))
-        at_stake = (swapped * self._group_masses)[self._group_of]
-        telling = _telling(first - second, fragments.masses, self._group_masses[self._group_of])
-        local = fragments.masses * np.minimum(first, second) * (first + second)
-        return local + _SWAP_WORTH * at_stake * np.tanh(np.abs(telling) / _SHARE_ODDS)
+        wrong = swapped[self._group_of] + fragments.shares.min(0)
+        return wrong * fragments.masses**2 / (self._group_masses[self._group_of] + _ENOUGH_MASS)
 
     def with_words(self, doubt: Array, talkers: tuple[Talker, ...]) -> Array:
         """The same, weighted towards the words that the recogniser is unsure of."""

@@ -17,7 +17,7 @@ from sfd_engine.search.chain import chain_score, label_chain
 
 _VOICE_WEIGHT = 0.8  # log-odds per unit of audibility and of cosine
 _SAME_VOICE = 0.25  # the cosine at which a group is as likely to be another voice
-_MATCH, _SURE_MATCH = 0.45, 0.7  # similarities of a whole talker to a profile
+_MATCH, _SURE_MATCH = 0.48, 0.7  # similarities of a whole talker to a profile
 _CLOSE_FIT = 0.08
 _CLOSE_DB = 1.5
 _ROUNDS = 4
@@ -99,53 +99,43 @@ def assign(
     level_db = 10 * np.log10(by_talker(groups.energies, signs) + 1e-9)
     if target:
         fits = np.where(present, target.similarities(signs), -np.inf)
-        first, choice = _by_profile(target.name, fits, level_db)
+        # Steered by the profile, the search would gather whatever fits it, even of a stranger.
+        unsteered = _keep_whole(groups, 0 * enrolled)[0] if present.all() else signs
+        best = float(np.where(present, target.similarities(unsteered), -np.inf).max())
+        first, choice = _by_profile(target.name, fits, best, level_db)
     elif settings.target == "louder":
         first, choice = _by_level(level_db, present)
     else:
-        fits = (
-            unit(by_talker(groups.voices, signs))
-            @ female
-            * (1 if settings.target == "female" else -1)
-        )
-        first, choice = _by_gender(str(settings.target), np.where(present, fits, -np.inf))
+        fits = unit(by_talker(groups.voices, signs)) @ female
+        first, choice = _by_gender(str(settings.target), fits, present)
     if settings.swapped:
-        first, choice = (
-            not first,
-            Choice(f"swapped by the user from {choice.how}", choice.close_call),
-        )
+        first = not first
+        choice = Choice(f"swapped by the user from {choice.how}", choice.close_call)
     if not present.all():
         return Assignment.fixed(groups, 1 if first == present[0] else -1, choice, alone=True)
     turn = 1 if first else -1
-    return Assignment(
-        turn * signs,
-        turn * odds,
-        choice,
-        settings.target != "louder" and not (choice.close_call or choice.no_match),
-    )
+    firm = settings.target != "louder" and not (choice.close_call or choice.no_match)
+    return Assignment(turn * signs, turn * odds, choice, firm)
 
 
 def _by_level(level_db: Array, present: Array) -> tuple[bool, Choice]:
     lead_db = float(level_db[0] - level_db[1])
     if not present.all():
         return bool(present[0]), Choice("the only talker")
-    return lead_db >= 0, Choice(
-        f"the louder talker, by {abs(lead_db):.1f} dB", abs(lead_db) < _CLOSE_DB
-    )
+    how = f"the louder talker, by {abs(lead_db):.1f} dB"
+    return lead_db >= 0, Choice(how, abs(lead_db) < _CLOSE_DB)
 
 
-def _by_gender(gender: str, log_odds: Array) -> tuple[bool, Choice]:
-    clear = log_odds.max() > 0 > log_odds.min()
-    return bool(log_odds[0] >= log_odds[1]), Choice(
-        f"the talker who sounds more {gender}", not clear
-    )
+def _by_gender(gender: str, femaleness: Array, present: Array) -> tuple[bool, Choice]:
+    fits = np.where(present, femaleness if gender == "female" else -femaleness, -np.inf)
+    how = f"the talker who sounds more {gender}" if present.all() else "the only talker"
+    return bool(fits[0] >= fits[1]), Choice(how, not fits.max() > 0 > fits.min())
 
 
-def _by_profile(name: str, fits: Array, level_db: Array) -> tuple[bool, Choice]:
-    best = float(fits.max())
+def _by_profile(name: str, fits: Array, best: float, level_db: Array) -> tuple[bool, Choice]:
     if best < _MATCH:  # the louder talker is then listed as the other one
         how = f"no match: neither talker sounds like {name} (similarity {best:.2f})"
         return bool(level_db[0] < level_db[1]), Choice(how, no_match=True)
-    close = best < _SURE_MATCH or best - float(fits.min()) < _CLOSE_FIT
+    close = best < _SURE_MATCH or float(np.ptp(fits)) < _CLOSE_FIT
     how = f"the talker who sounds most like {name} (similarity {best:.2f})"
     return bool(fits[0] >= fits[1]), Choice(how, close, speaker=name)

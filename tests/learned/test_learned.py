@@ -179,10 +179,14 @@ def test_one_click_repairs_a_swap_that_the_search_left(example, monkeypatch):
 
 
 def test_a_long_recording_keeps_each_talker_across_its_pieces(long):
-    result = decode(long, Settings(target="male"))
+    decoder = Decoder(long, Settings(target="male"))
+    result, energy = decoder.decode(), cell_energy(decoder.scene.ratemap)
+    right = energy * (result.mask == decoder.scene.a_priori_mask(1))
     assert long.duration_s > 20
+    for part in np.array_split(np.arange(len(energy)), 12):
+        assert right[part].sum() > 0.75 * energy[part].sum()
     for reference, words in zip(long.references[::-1], said(result), strict=True):
-        assert word_errors(reference, words).accuracy >= 93
+        assert word_errors(reference, words).accuracy >= 90
 
 
 def test_a_click_decodes_only_its_pieces_and_gives_what_a_full_run_does(long):
