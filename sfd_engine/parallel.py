@@ -4,8 +4,9 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
+from time import monotonic, sleep
 from typing import Any, TypeVar
 
 from sfd_engine.basics import Progress, SfdError, no_progress
@@ -14,6 +15,7 @@ _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
 
 _POLL_S = 0.1
+_QUEUEING_S = 1.0
 _AUDIO_PER_WORKER_S = 45.0  # less is decoded sooner than a process starts
 _AUDIO_AT_ONCE_S = 4 * 3600.0  # bounds the memory of all workers together
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -59,7 +61,7 @@ def run_all(
         while finished < len(items):
             while len(running) < 2 * workers and (entry := next(waiting, None)):
                 # The first item starts the workers, which inherit this while they load.
-                with _on_interrupt(signal.SIG_IGN) if not entry[0] else nullcontext():
+                with _on_interrupt(signal.SIG_IGN) if not entry[0] else _interrupt_deferred():
                     running[pool.submit(work, entry[1], no_progress)] = entry[0]
             for future in wait(running, _POLL_S, FIRST_COMPLETED).done:
                 with _interrupt_deferred():
@@ -71,6 +73,10 @@ def run_all(
             "a worker process was ended, most likely for want of memory: use fewer --jobs"
         ) from error
     finally:
+        # loky's manager thread crashes if it is shut down before it has queued every item.
+        give_up = monotonic() + _QUEUEING_S
+        while monotonic() < give_up and not all(f.running() or f.done() for f in running):
+            sleep(0.002)
         pool.shutdown(kill_workers=finished < len(items))
 
 
