@@ -23,7 +23,7 @@ _UNKNOWN_PENALTY = 12.0
 _SILENCE_BIAS = 0.5  # a word's probability is spread over its states, and that of silence is not
 # A doubtful sound among digits is likely a digit, and among other words likely not: so the bias
 # against unknown speech depends on its share of what the talker says.
-_UNKNOWN_SHARES, _UNKNOWN_BIASES = (0.25, 0.7), (5.0, -1.0)
+_UNKNOWN_SHARES, _UNKNOWN_BIASES = (0.2, 0.55, 0.85), (5.0, 0.0, -3.0)
 # A logistic regression, on held-out speakers, on whether a word is right: a bias, and the weights
 # of the log-odds of its mean posterior and of the share of its cells in dispute.
 _CALIBRATION = np.array([3.3, 0.83, -3.1])

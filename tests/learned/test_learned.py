@@ -67,10 +67,10 @@ def test_equal_levels_are_a_close_call(example):
 
 
 def test_a_profile_finds_its_talker_and_an_absent_one_gets_no_words(mixed, speech_of):
-    recording = mixed("am_michael-12", "af_sarah-13")
-    present, absent = (enroll([speech_of(v, range(8))], v) for v in ("am_michael", "bm_george"))
+    recording = mixed("am_fenrir-12", "af_heart-13")
+    present, absent = (enroll([speech_of(v, range(8))], v) for v in ("am_fenrir", "bm_george"))
     found = decode(recording, Settings(target=present))
-    assert (said(found)[0], found.choice.speaker) == (recording.references[0], "am_michael")
+    assert (said(found)[0], found.choice.speaker) == (recording.references[0], "am_fenrir")
     refused = decode(recording, Settings(target=absent))
     assert refused.choice.no_match
     assert not refused.target.timeline
