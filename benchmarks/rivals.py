@@ -22,9 +22,10 @@ def _at_16_khz(recording: Recording) -> np.ndarray:
 def whisper_small_reference() -> Recogniser:
     """As Hugging Face's transformers runs it: float32 and greedy, on all cores."""
     import torch
-    from transformers import WhisperForConditionalGeneration, WhisperProcessor
+    from transformers import WhisperForConditionalGeneration, WhisperProcessor, logging
 
     torch.set_num_threads(os.cpu_count() or 1)
+    logging.set_verbosity_error()
     processor = WhisperProcessor.from_pretrained("openai/whisper-small")
     model = WhisperForConditionalGeneration.from_pretrained("openai/whisper-small")
 
