@@ -21,7 +21,7 @@ _MATCH, _SURE_MATCH = 0.48, 0.7  # similarities of a whole talker to a profile
 _CLOSE_FIT = 0.08
 _CLOSE_DB = 1.5
 _ROUNDS = 4
-_PRESENT_MASS, _PRESENT_SHARE = 0.7, 0.004  # a stream that owns less than either is no talker
+_PRESENT_MASS, _PRESENT_SHARE = 1.1, 0.004  # a stream that owns less than either is no talker
 _LEAST_MASS = 1.0
 _CERTAIN = 1e6
 
