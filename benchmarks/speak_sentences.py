@@ -1,4 +1,4 @@
-"""Speak sentences.txt with three Piper voices, which no bundled model was trained on.
+"""Speak sentences.txt with three Piper voices, which the grouping network never heard.
 
     pip install piper-tts huggingface-hub
     python benchmarks/speak_sentences.py OUT_DIR
