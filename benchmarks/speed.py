@@ -143,7 +143,7 @@ def time_cli(recordings: list[Recording], folder: Path) -> None:
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
 @click.option("--seconds", "lengths_s", type=float, multiple=True, default=(3, 60, 600))
-@click.option("--rows", default=20, help="How many rows of the list the rivals decode.")
+@click.option("--rows", default=48, help="How many rows of the list the rivals decode.")
 def main(path: Path, parts: tuple[str, ...], lengths_s: tuple[float, ...], rows: int) -> None:
     pairs = read_list(path).pairs
     mixtures = [sfd.mix(read_speech(p.target), read_speech(p.masker), p.tir_db) for p in pairs]
