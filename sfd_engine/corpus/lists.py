@@ -15,7 +15,6 @@ from sfd_engine.corpus.utterance import Utterance
 from sfd_engine.storage import read_text, write_text
 
 COLUMNS = ("target", "masker", "tir_db")
-PAIRINGS = ("cross", "same", "any")
 _ENROLMENT_UTTERANCES = 12
 
 
