@@ -33,7 +33,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     "acoustic network what other words sound like.",
 )
 @click.option("--hold-out", default="", metavar="SPEAKER,...", help="Speakers to leave out.")
-@click.option("--steps", default=14400, type=click.IntRange(min=1), show_default=True)
+@click.option("--steps", default=21000, type=click.IntRange(min=1), show_default=True)
 @click.option(
     "--until",
     type=click.IntRange(min=1),

@@ -18,9 +18,20 @@ TO_BINS = np.maximum(
         np.clip(GRID.channel(BIN_HZ), 0, GRID.channels - 1) - np.arange(GRID.channels)[:, None]
     ),
 ).astype(np.float32)
+PITCHES_HZ = np.geomspace(70, 400, 60)
+#: Bins × pitches: turns the resolved harmonics into an autocorrelation.
+PITCH_COMBS = (np.cos(2 * np.pi * BIN_HZ[:, None] / PITCHES_HZ) * (BIN_HZ < 1200)[:, None]).astype(
+    np.float32
+)
 
 _WINDOW = (np.hanning(384) / 96).astype(np.float32)  # 48 ms resolves the harmonics of a low voice
 _CENTRE = 40  # samples into a step; early, since the ratemap's filters delay it
+
+
+def steps_of(frames: slice) -> slice:
+    """The steps of a piece whose frames are paired from its start."""
+    first = frames.start // FRAMES_PER_STEP
+    return slice(first, first - (frames.start - frames.stop) // FRAMES_PER_STEP)
 
 
 def spectrum(signal: Array) -> Array:

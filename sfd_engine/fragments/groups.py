@@ -8,17 +8,18 @@ from sfd_engine.basics import Array
 from sfd_engine.features.activity import windowed_mean
 from sfd_engine.features.ratemap import cell_energy
 from sfd_engine.features.spectrum import FRAMES_PER_STEP
-from sfd_engine.fragments.streams import Streams, audibility, dispute
+from sfd_engine.fragments.hearing import audibility, dispute
+from sfd_engine.fragments.streams import Streams
 from sfd_engine.models.embeddings import unit
 
 _SHORTEST_FRAMES = 24
 _BLOCK_FRAMES = 6000
 _SMOOTHING_FRAMES = 11
 _QUIET = 0.04  # the audibility of a pause
-_PITCH_STEPS = (4, 15)
+_PITCH_STEPS = 15
 _WIDE_FRAMES = 81
 # A logistic regression on whether the streams truly swap: see benchmarks/group_search.py.
-_BIAS, _CUE_WEIGHTS = 3.7, np.array([0.61, 0.62, 0.14, 1.07])
+_BIAS, _CUE_WEIGHTS = 5.6, np.array([1.07, 0.65, 0.84])
 _SEAM_HOLD = 12.0  # at most, where two pieces agree in full
 
 
@@ -27,9 +28,10 @@ class Groups:
     """Between two `edges`, the fragments of each stream form a group.
 
     `holds` are the log-odds against a swap at each inner edge. They come from its `cues`: the
-    network's sureness near it and around it, and likewise the continuity of pitch.
+    network's sureness near it and around it, and the continuity of pitch.
     The other arrays are sums over each group, and their first axes are 2 × groups. `masses` is
-    audibility, and `owned` the part of it in cells that are mostly that stream's.
+    audibility, and `owned` the part of it in cells that are mostly that stream's. `dispute` is
+    the share of all the speech that the network gave to neither talker clearly.
     """
 
     edges: Array
@@ -39,6 +41,7 @@ class Groups:
     owned: Array
     energies: Array
     cues: Array
+    dispute: float
 
 
 def by_talker(values: Array, signs: Array) -> Array:
@@ -47,11 +50,11 @@ def by_talker(values: Array, signs: Array) -> Array:
     return np.array([values[first, groups].sum(0), values[1 - first, groups].sum(0)])
 
 
-def _pitch_continuity(pitches: Array, cut: int, steps: int) -> float:
+def _pitch_continuity(pitches: Array, cut: int) -> float:
     """From -1 if the pitches cross over at a cut to 1 if they run on."""
     step = cut // FRAMES_PER_STEP
-    before = unit(pitches[:, max(0, step - steps) : step].sum(1, np.float32))
-    after = unit(pitches[:, step : step + steps].sum(1, np.float32))
+    before = unit(pitches[:, max(0, step - _PITCH_STEPS) : step].sum(1, np.float32))
+    after = unit(pitches[:, step : step + _PITCH_STEPS].sum(1, np.float32))
     return float((before[0] - before[1]) @ (after[0] - after[1])) / 2
 
 
@@ -91,7 +94,7 @@ def find_groups(streams: Streams, ratemap: Array) -> Groups:
     local = continuity(_SMOOTHING_FRAMES)
     cuts = _cuts(local, list(streams.seams))
     sureness = np.log(np.maximum([local[cuts], continuity(_WIDE_FRAMES)[cuts]], 0) + 0.02)
-    pitch = [[_pitch_continuity(streams.pitches, cut, n) for cut in cuts] for n in _PITCH_STEPS]
+    pitch = [_pitch_continuity(streams.pitches, cut) for cut in cuts]
     cues = np.vstack([sureness, 2 * np.array(pitch)]).T
     seams = [_SEAM_HOLD * streams.seams.get(cut, np.inf) for cut in cuts.tolist()]
     holds = np.minimum(_BIAS + cues @ _CUE_WEIGHTS, seams)
@@ -100,6 +103,7 @@ def find_groups(streams: Streams, ratemap: Array) -> Groups:
         edges=np.append(starts, len(ratemap)),
         holds=holds,
         cues=cues,
+        dispute=float(disputed.sum() / (masses.sum() + 1e-9)),
         voices=np.add.reduceat(streams.voices, starts // FRAMES_PER_STEP, 1, np.float32),
         masses=np.add.reduceat(masses, starts, 1),
         owned=np.add.reduceat(owned, starts, 1),

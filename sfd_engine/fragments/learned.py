@@ -7,9 +7,11 @@ from scipy import ndimage
 from skimage.segmentation import watershed
 
 from sfd_engine.basics import Array, Progress
-from sfd_engine.fragments.streams import audibility
+from sfd_engine.features.spectrum import FRAMES_PER_STEP
+from sfd_engine.fragments.hearing import BOND_SIZE, audibility
+from sfd_engine.fragments.streams import Streams
 
-_PEAK_SPACING = (15, 17)  # frames, channels
+_PEAK_SPACING = (9, 11)  # frames, channels
 _SMALLEST_CELLS = 24
 _GROUPS_PER_BLOCK = 24
 
@@ -19,13 +21,15 @@ class LearnedFragments:
     """`numbers` gives each cell's fragment, from 1. The other arrays are indexed by that number.
 
     `masses` is each fragment's audibility, `shares` (2 × fragments) each stream's part of it,
-    and `frames` its centre in time.
+    `frames` its centre in time, and `purities` the length of its mean bond, which is 1 if it is
+    all one talker's.
     """
 
     numbers: Array
     masses: Array
     shares: Array
     frames: Array
+    purities: Array
 
 
 def _segment(masks: Array, ratemap: Array, cuts: Array) -> Array:
@@ -44,29 +48,32 @@ def _segment(masks: Array, ratemap: Array, cuts: Array) -> Array:
         islands = ndimage.label(region & (flooded == 0))[0]
         flooded = np.where(islands > 0, islands + flooded.max(), flooded)
         numbers = np.where(region, flooded + numbers.max(), numbers)
-    large = np.bincount(numbers.ravel())[numbers] >= _SMALLEST_CELLS
-    numbers = watershed(depth, np.where(large, numbers, 0), mask=owners >= 0)
+    small = (np.bincount(numbers.ravel())[numbers] < _SMALLEST_CELLS) & (owners >= 0)
+    shores = ndimage.binary_dilation(small) & (owners >= 0)
+    numbers = np.where(small, watershed(depth, np.where(small, 0, numbers), mask=shores), numbers)
     return np.unique(numbers[owners[:, 0] >= 0], return_inverse=True)[1].reshape(ratemap.shape)
 
 
 def find_fragments(
-    masks: Array, ratemap: Array, edges: Array, progress: Progress
+    streams: Streams, ratemap: Array, edges: Array, progress: Progress
 ) -> LearnedFragments:
     """Divide all cells into fragments, each of one owner and inside one group."""
     numbers = np.empty(ratemap.shape, np.int32)
-    tables, count = [np.zeros((4, 1))], 1
+    tables, count = [np.zeros((4 + BOND_SIZE, 1))], 1
     for first in range(0, len(edges) - 1, _GROUPS_PER_BLOCK):
         start, *cuts, stop = edges[first : first + _GROUPS_PER_BLOCK + 1]
         progress("Finding fragments", start / len(ratemap))
-        block = slice(start, stop)
-        local = _segment(masks[:, block], ratemap[block], np.array(cuts, int) - start)
+        block, frames = slice(start, stop), np.arange(start, stop)
+        masks, bonds = streams.masks[:, block], streams.bonds[frames // FRAMES_PER_STEP]
+        local = _segment(masks, ratemap[block], np.array(cuts, int) - start)
         numbers[block] = local + count
         weights = audibility(ratemap[block]) + 1e-6
-        factors = (1, *masks[:, block], np.arange(start, stop)[:, None])
+        factors = (1, *masks, frames[:, None], *np.moveaxis(bonds, 2, 0))
         tables.append(
             np.array([np.bincount(local.ravel(), (weights * f).ravel()) for f in factors])
         )
         count += tables[-1].shape[1]
     table = np.hstack(tables)
     means = table[1:] / np.maximum(table[0], 1e-12)
-    return LearnedFragments(numbers, table[0], means[:2], means[2].round().astype(int))
+    purities = np.linalg.norm(means[3:], axis=0)
+    return LearnedFragments(numbers, table[0], means[:2], means[2].round().astype(int), purities)

@@ -3,45 +3,45 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import orthogonal_procrustes
 
 from sfd_engine.basics import Array, Progress
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.pieces import spans
 from sfd_engine.features.scene import Scene, level_gain
-from sfd_engine.features.spectrum import BIN_HZ, FRAMES_PER_STEP, TO_BINS, spectrum
-from sfd_engine.models.networks import Networks
+from sfd_engine.features.spectrum import (
+    FRAMES_PER_STEP,
+    PITCH_COMBS,
+    PITCHES_HZ,
+    TO_BINS,
+    spectrum,
+    steps_of,
+)
+from sfd_engine.fragments.hearing import BOND_SIZE, audibility, hear
+from sfd_engine.models.networks import Networks, VoiceSpace
 
 _CORE_FRAMES = 420
 _MARGIN_FRAMES = 40
 _GAIN_RANGE = (0.25, 8.0)
-# Bins × pitches: turns the resolved harmonics into an autocorrelation.
-_COMBS = np.cos(2 * np.pi * BIN_HZ[:, None] / np.geomspace(70, 400, 60)) * (BIN_HZ < 1200)[:, None]
+_MOST_SALIENT = 245.0  # its square fits in 16 bits
 
 
 @dataclass(frozen=True, eq=False)
 class Streams:
     """`masks` is 2 × frames × channels. A stream follows one talker, but may swap to the other.
 
+    `bonds` is steps × channels × size: see `Networks.streams`.
     `voices` and `pitches`, the salience of each pitch, are 2 × steps × size.
     `seams` maps each frame at which two pieces were joined to how
     well their overlap agreed, from 0 to 1.
     """
 
     masks: Array
+    bonds: Array
     voices: Array
     pitches: Array
-    female: Array
+    space: VoiceSpace
     seams: dict[int, float]
-
-
-def audibility(ratemap: Array) -> Array:
-    """How much a cell counts: the root of its amplitude, as in the grouping network's loss."""
-    return ratemap * np.sqrt(ratemap)
-
-
-def dispute(masks: Array) -> Array:
-    """From 0 where a cell has one owner to 1 where the two talkers have half each."""
-    return 4 * masks[0] * masks[1] / (masks[0] + masks[1] + 1e-6)
 
 
 def turned(masks: Array, signs: Array) -> Array:
@@ -61,35 +61,44 @@ def separate(
 ) -> Streams:
     """Run the networks piece by piece, turning each piece to continue the one before."""
     masks = np.zeros((2, scene.frame_count, GRID.channels), np.float32)
+    step_count = steps_of(slice(0, scene.frame_count)).stop
+    bonds = np.zeros((step_count, GRID.channels, BOND_SIZE), np.float16)
+    pitches = np.zeros((2, step_count, len(PITCHES_HZ)), np.float16)
     first = scene.a_priori_mask() if a_priori else None
-    voices, pitches, seams, sounding = [], [], {}, scene.sounding
+    seams, sounding = {}, scene.sounding
     for span in spans(sounding.stop, _CORE_FRAMES, _MARGIN_FRAMES, sounding.start):
         progress("Separating the talkers", span.core.start / scene.frame_count)
         signal, ratemap = local_view(scene, span.frames)
         bins = spectrum(signal)
         if first is None:
-            piece = networks.masks(ratemap, bins)
+            piece, bond = hear(networks, signal, ratemap, bins)
         else:
             piece = np.array([first[span.frames], ~first[span.frames]], np.float32)
-        if span.core.start > sounding.start:
+            bond = np.zeros((len(bins), *bonds.shape[1:]), np.float32)
+        vectors, space = networks.voices(ratemap, bins, piece)
+        steps, inner = steps_of(span.frames), steps_of(span.inner).start
+        if span.core.start == sounding.start:
+            voices = np.zeros((2, step_count, vectors.shape[2]), np.float16)
+        else:
             shared = 2 * _MARGIN_FRAMES
             before = masks[:, span.frames.start :][:, :shared]
             agreement = _agreement(before, piece[:, :shared], ratemap[:shared])
-            piece = piece[::-1] if agreement < 0 else piece
+            if agreement < 0:
+                piece, vectors = piece[::-1], vectors[::-1]
             seams[span.core.start] = abs(agreement)
+            bond = _continuing(bond, bonds[steps][: shared // FRAMES_PER_STEP])
         masks[:, span.core.start : span.frames.stop] = piece[:, span.inner.start :]
-        vectors, female = networks.voices(ratemap, bins, piece)
-        steps = slice(span.inner.start // FRAMES_PER_STEP, -(-span.inner.stop // FRAMES_PER_STEP))
-        voices.append(vectors[:, steps].astype(np.float16))
+        steps = slice(steps.start + inner, steps.stop)
+        bonds[steps], voices[:, steps] = bond[inner:], vectors[:, inner:]
         own = bins * (piece[:, ::FRAMES_PER_STEP] @ TO_BINS) ** 2
-        salience = np.maximum(own[:, steps] @ _COMBS.astype(np.float32), 0) ** 2
-        pitches.append(np.minimum(salience, 6e4).astype(np.float16))
-    silent = (
-        sounding.start // FRAMES_PER_STEP,
-        (scene.frame_count - sounding.stop) // FRAMES_PER_STEP + 1,
-    )
-    padded = [np.pad(np.concatenate(x, 1), ((0, 0), silent, (0, 0))) for x in (voices, pitches)]
-    return Streams(masks, padded[0], padded[1], female, seams)
+        pitches[:, steps] = np.clip(own[:, inner:] @ PITCH_COMBS, 0, _MOST_SALIENT) ** 2
+    return Streams(masks, bonds, voices, pitches, space, seams)
+
+
+def _continuing(bonds: Array, before: Array) -> Array:
+    """Bonds rotated so that their first steps are as near as can be to `before`."""
+    pair = (x.reshape(-1, BOND_SIZE).astype(np.float32) for x in (bonds[: len(before)], before))
+    return bonds @ orthogonal_procrustes(*pair)[0]
 
 
 def _agreement(one: Array, other: Array, ratemap: Array) -> float:

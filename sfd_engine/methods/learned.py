@@ -7,15 +7,16 @@ import numpy as np
 
 from sfd_engine.basics import Array, Progress, SfdError
 from sfd_engine.features.scene import Scene
+from sfd_engine.features.spectrum import FRAMES_PER_STEP, steps_of
 from sfd_engine.fragments.groups import find_groups
 from sfd_engine.fragments.learned import find_fragments
+from sfd_engine.fragments.spreading import with_forced
 from sfd_engine.fragments.streams import local_view, separate, turned
 from sfd_engine.methods.clicks import Clicks
 from sfd_engine.methods.enrolled import fit_profile
 from sfd_engine.methods.method import Method, Piece, Plan
 from sfd_engine.methods.network_words import decode_talkers
-from sfd_engine.methods.rescoring import rescored, word_evidence
-from sfd_engine.methods.result import BACKGROUND, TARGET, Choice, Layers, Talker, Word
+from sfd_engine.methods.result import Choice, Layers, Talker, Word
 from sfd_engine.methods.settings import Settings
 from sfd_engine.methods.talkers import Assignment, assign
 from sfd_engine.models.classes import DIGITS
@@ -36,23 +37,22 @@ class Learned(Method):
         self.vocabulary = self._model.vocabulary if self._model else DIGITS
         a_priori = settings.a_priori == "mask"
         streams = separate(scene, self._networks, progress, a_priori)
-        self._masks = streams.masks
+        self._masks, self._bonds = streams.masks, streams.bonds
         groups = find_groups(streams, scene.ratemap)
         if a_priori:
             sign = -1 if settings.swapped else 1
             assignment = Assignment.fixed(groups, sign, Choice("the a priori mask"))
         else:
-            given = (streams.masks, scene, self._networks, progress)
-            groups = rescored(groups, word_evidence(groups, *given))
+            given = (groups, streams, scene, self._networks, progress)
             fits = [
-                fit_profile(profile, groups, *given) if isinstance(profile, Profile) else None
-                for profile in (settings.target, settings.masker)
+                fit_profile(cue, *given) if isinstance(cue, Profile) else None
+                for cue in (settings.target, settings.masker)
             ]
-            assignment = assign(groups, settings, streams.female, *fits)
+            assignment = assign(groups, settings, streams.space.female, *fits)
         if assignment.alone:
             self._masks[0] += self._masks[1]
-            self._masks[1] = 0
-        fragments = find_fragments(self._masks, scene.ratemap, groups.edges, progress)
+            self._masks[1] = self._bonds[:] = 0
+        fragments = find_fragments(streams, scene.ratemap, groups.edges, progress)
         self.fragments = fragments.numbers
         self._clicks = Clicks(scene.ratemap, streams.masks, groups, fragments, assignment)
 
@@ -70,12 +70,11 @@ class Learned(Method):
     def decode_piece(self, frames: slice, cues: tuple[Array, ...]) -> Piece:
         forced, signs, no_match = cues
         masks = turned(self._masks[:, frames], signs)
-        speech = masks.sum(0)
-        masks[0] = np.where(forced == TARGET, 1, np.where(forced == BACKGROUND, 0, masks[0]))
-        masks[1] = np.where(forced == TARGET, 0, np.where(forced == BACKGROUND, speech, masks[1]))
+        bonds = self._bonds[steps_of(frames)] * signs[::FRAMES_PER_STEP, None, None]
+        masks = with_forced(masks, bonds.astype(np.float32), self._scene.ratemap[frames], forced)
         timelines = self._words(frames, masks) if self._scene.gain else ((), ())
         if no_match[0]:
-            return Piece(((), timelines[1]), np.zeros_like(speech), masks[1])
+            return Piece(((), timelines[1]), np.zeros_like(masks[0]), masks[1])
         return Piece(timelines, masks[0], masks[1])
 
     def _words(self, frames: slice, masks: Array) -> tuple[tuple[Word, ...], ...]:

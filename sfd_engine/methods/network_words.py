@@ -3,7 +3,7 @@
 import numpy as np
 
 from sfd_engine.basics import Array
-from sfd_engine.fragments.streams import audibility, dispute
+from sfd_engine.fragments.hearing import audibility, dispute
 from sfd_engine.methods.result import UNKNOWN, Word
 from sfd_engine.methods.words import timeline
 from sfd_engine.models.classes import (
@@ -18,36 +18,30 @@ from sfd_engine.search.viterbi import Path, Segment, search
 from sfd_engine.search.word_loop import WordLoop
 
 _LOOP = WordLoop(DIGITS, (STATES_PER_WORD,) * len(DIGITS), np.full(CLASS_COUNT, 0.5), (UNKNOWN,))
-_WORD_PENALTY = 2.0
-_UNKNOWN_PENALTY = 12.0
-_SILENCE_BIAS = 0.5  # a word's probability is spread over its states, and that of silence is not
+_WORD_PENALTY = 4.0
+_UNKNOWN_PENALTY = 20.0
+_SILENCE_BIAS = 1.1  # a word's probability is spread over its states, and that of silence is not
 # A doubtful sound among digits is likely a digit, and among other words likely not: so the bias
 # against unknown speech depends on its share of what the talker says.
 _UNKNOWN_SHARES, _UNKNOWN_BIASES = (0.2, 0.55, 0.85), (5.0, 0.0, -3.0)
 # A logistic regression, on held-out speakers, on whether a word is right: a bias, and the weights
 # of the log-odds of its mean posterior and of the share of its cells in dispute.
-_CALIBRATION = np.array([3.3, 0.83, -3.1])
+_CALIBRATION = np.array([4.6, 0.89, -4.5])
 
 
-def _search(log_posteriors: Array, word_count: int | None = None) -> tuple[Array, Path]:
+def _search(log_posteriors: Array, word_count: int | None) -> Path:
     scores = log_posteriors.copy()
     silence, unknown = np.exp(scores[:, [SILENCE_CLASS, UNKNOWN_CLASS]]).T
     share = unknown.sum() / ((1 - silence).sum() + 1e-3)
     scores[:, UNKNOWN_CLASS] -= np.interp(share, _UNKNOWN_SHARES, _UNKNOWN_BIASES)
     scores[:, SILENCE_CLASS] -= _SILENCE_BIAS
-    return scores, search(
+    return search(
         scores,
         _LOOP,
         word_penalty=_WORD_PENALTY,
         filler_penalty=_UNKNOWN_PENALTY,
         word_count=word_count,
     )
-
-
-def frame_fit(log_posteriors: Array) -> Array:
-    """Each frame's score on the best path through the words."""
-    scores, path = _search(log_posteriors)
-    return scores[path.rows, path.states]
 
 
 def _confidence(log_posteriors: Array, segment: Segment, disputed: Array, weights: Array) -> float:
@@ -68,7 +62,7 @@ def decode_talkers(
     def words(log_posteriors: Array, mask: Array, count: int | None) -> tuple[Word, ...]:
         if not mask.any():
             return ()
-        path = _search(log_posteriors, count)[1]
+        path = _search(log_posteriors, count)
         return timeline(path, [_confidence(log_posteriors, s, *evidence) for s in path.segments])
 
     return tuple(map(words, networks.state_scores(ratemap, masks), masks, (word_count, None)))

@@ -15,9 +15,9 @@ from sfd_engine.methods.settings import Settings
 from sfd_engine.models.embeddings import unit
 from sfd_engine.search.chain import chain_score, label_chain
 
-_VOICE_WEIGHT = 0.8  # log-odds per unit of audibility and of cosine
-_SAME_VOICE = 0.25  # the cosine at which a group is as likely to be another voice
-_MATCH, _SURE_MATCH = 0.48, 0.7  # similarities of a whole talker to a profile
+_VOICE_WEIGHT = 1.6  # log-odds per unit of audibility and of cosine
+_SAME_VOICE = 0.14  # the cosine at which a group is as likely to be another voice
+_MATCH, _SURE_MATCH = 0.32, 0.45  # similarities of a whole talker to a profile
 _CLOSE_FIT = 0.08
 _CLOSE_DB = 1.5
 _ROUNDS = 4

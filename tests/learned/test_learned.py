@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.signal import fftconvolve
 
-from sfd_engine.audio.mixing import mix
 from sfd_engine.audio.recording import Recording
-from sfd_engine.audio.room import coloured_noise
+from sfd_engine.audio.room import coloured_noise, room_response
 from sfd_engine.basics import Cancelled, SfdError
 from sfd_engine.bundled import resource
-from sfd_engine.corpus.reading import read_speech, read_utterance
+from sfd_engine.corpus.reading import read_utterance
 from sfd_engine.corrections import force_fragment
 from sfd_engine.evaluation.words import best_pairing, word_errors
 from sfd_engine.examples import load_example
@@ -19,7 +19,6 @@ from sfd_engine.methods import learned
 from sfd_engine.methods.decoder import Decoder, decode
 from sfd_engine.methods.result import BACKGROUND, TARGET
 from sfd_engine.methods.settings import Settings
-from sfd_engine.models.networks import Networks
 from sfd_engine.speakers import enroll
 
 
@@ -30,21 +29,6 @@ def said(result):
 def loudest_fragment(decoder, result, mask):
     energy = cell_energy(decoder.scene.ratemap) * mask
     return np.bincount(result.fragments.ravel(), energy.ravel()).argmax()
-
-
-@pytest.fixture(scope="module")
-def speech_of(utterances):
-    def speech_of(voice, numbers):
-        parts = [read_speech(utterances[f"{voice}-{number:02}"]) for number in numbers]
-        samples = np.concatenate([np.pad(part.samples, (0, 1500)) for part in parts])
-        return Recording(samples, 8000, references=(sum((p.references[0] for p in parts), ()),))
-
-    return speech_of
-
-
-@pytest.fixture(scope="module")
-def long(speech_of):
-    return mix(speech_of("af_sarah", range(14)), speech_of("am_michael", range(14)), 0)
 
 
 @pytest.mark.parametrize(("target", "order"), [("female", 1), ("male", -1)])
@@ -77,9 +61,25 @@ def test_a_profile_finds_its_talker_and_an_absent_one_gets_no_words(mixed, speec
     assert not refused.mask.any()
 
 
+def test_a_clean_profile_finds_its_talker_in_a_noisy_room(mixed, speech_of):
+    rng, recording = np.random.default_rng(0), mixed("am_fenrir-12", "af_heart-13")
+    heard = sum(fftconvolve(source, room_response(rng, 0.3)) for source in recording.sources)
+    heard += 0.18 * heard.std() * coloured_noise(rng, len(heard))
+    profile = enroll([speech_of("af_heart", range(8))], "her")
+    result = decode(Recording(heard.astype(np.float32), 8000), Settings(target=profile))
+    assert result.choice.speaker == "her"
+    assert best_pairing(recording.references, said(result))[0] == 1
+
+
 @pytest.mark.parametrize("name", ["af_heart-00", "bm_george-04", "am_fenrir-07"])
 def test_one_talker_is_not_made_into_two(utterances, name):
     assert said(decode(read_utterance(utterances[name]))) == [utterances[name].words]
+
+
+@pytest.mark.parametrize("voice", ["af_heart", "af_sarah", "am_fenrir"])
+def test_one_talker_stays_one_across_pauses(utterances, voice):
+    parts = [read_utterance(utterances[f"{voice}-0{n}"]).samples for n in range(3)]
+    assert len(decode(Recording(np.concatenate(parts), 8000)).talkers) == 1
 
 
 @pytest.mark.parametrize("level", [0, 0.1])
@@ -144,15 +144,16 @@ def test_one_click_picks_the_target_unless_the_user_named_it(example):
 
 
 def test_the_search_undoes_a_swap_between_unlike_voices(example, monkeypatch):
-    masks = Networks.masks
+    hear = streams.hear
 
-    def swapping(self, ratemap, spectrum):
+    def swapping(networks, signal, ratemap, bins):
         signs = np.where(np.arange(len(ratemap)) < 140, 1, -1)
-        found = streams.turned(masks(self, ratemap, spectrum), signs)
+        masks, bonds = hear(networks, signal, ratemap, bins)
+        found = streams.turned(masks, signs)
         found[:, 137:143] = found[:, 137:143].mean(0)  # the network is unsure where it swaps
-        return found
+        return found, bonds * signs[::2, None, None]
 
-    monkeypatch.setattr(Networks, "masks", swapping)
+    monkeypatch.setattr(streams, "hear", swapping)
     decoder = Decoder(example, Settings(target="female"))
     energy, truth = cell_energy(decoder.scene.ratemap), decoder.scene.a_priori_mask()
     assert energy[decoder.decode().mask == truth].sum() > 0.85 * energy.sum()

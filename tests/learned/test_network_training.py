@@ -3,7 +3,7 @@ import parselmouth
 import pytest
 from click.testing import CliRunner
 
-from sfd_engine.basics import no_progress
+from sfd_engine.basics import SfdError, no_progress
 from sfd_engine.cli import main
 from sfd_engine.features.ratemap import cell_energy
 from sfd_engine.features.scene import Scene
@@ -21,14 +21,21 @@ def mixer(corpus_dir):
     return load_mixer([corpus_dir], [1], None, {"bf_emma"}, no_progress)
 
 
-def test_a_new_voice_has_the_pitch_asked_for(example):
-    def pitch_hz(samples):
-        track = parselmouth.Sound(samples, 8000).to_pitch().selected_array["frequency"]
-        return np.median(track[track > 0])
+def pitch_hz(samples):
+    track = parselmouth.Sound(samples, 8000).to_pitch().selected_array["frequency"]
+    return np.median(track[track > 0])
 
+
+def test_a_new_voice_has_the_pitch_asked_for(example):
     speech = Scene(example).source_signals[0]
     changed = change_voice(speech, 1.2, 0.95, np.ones(129))
     assert pitch_hz(changed) / pitch_hz(speech) == pytest.approx(1.2, rel=0.03)
+
+
+def test_a_speakers_pitch_is_near_praats(mixer):
+    for speaker in mixer.speakers:
+        speech = np.concatenate([clip.signal for clip in speaker.clips])
+        assert speaker.pitch_hz == pytest.approx(pitch_hz(speech), rel=0.12)
 
 
 def test_labels_fall_where_their_talker_has_the_energy(mixer):
@@ -60,8 +67,10 @@ def test_a_resumed_run_equals_an_unbroken_one_and_exports_what_it_trained(
     scene = Scene(example)
     inputs = scene.ratemap[:150], spectrum(scene.signal)[:75]
     with torch.no_grad():
-        expected = grouping(*(torch.from_numpy(x[None]) for x in inputs)).softmax(1)[0, :2]
-    assert networks.masks(*inputs) == pytest.approx(expected.numpy(), abs=1e-3)
+        logits, expected_bonds = grouping(*(torch.from_numpy(x[None]) for x in inputs))
+    masks, bonds = networks.streams(*inputs)
+    np.testing.assert_allclose(masks, logits.softmax(1)[0, :2], atol=1e-3)
+    np.testing.assert_allclose(bonds, expected_bonds[0], atol=1e-3)
 
 
 @pytest.mark.train
@@ -72,11 +81,51 @@ def test_the_grouping_loss_does_not_depend_on_the_order_of_the_talkers(mixer):
 
     torch.manual_seed(0)
     networks = losses.Networks(mixer.voice_count)
-    batch = {k: torch.from_numpy(v) for k, v in mixer.batch(np.random.default_rng(1), 400).items()}
+    rng = np.random.default_rng(1)
+    batch = {k: torch.from_numpy(v) for k, v in mixer.batch(rng, 400).items()}
     with torch.no_grad():
         straight, swapped, wrong = (
-            networks({**batch, "shares": batch["shares"][:, order]})["grouping"].item()
+            networks({**batch, "shares": batch["shares"][:, order]}, rng)["grouping"].item()
             for order in ([0, 1, 2], [1, 0, 2], [2, 1, 0])
         )
     assert swapped == pytest.approx(straight)
     assert wrong != pytest.approx(straight)
+
+
+@pytest.mark.train
+def test_the_bond_loss_equals_the_sum_over_all_pairs_of_cells():
+    import torch
+
+    from sfd_engine.training.networks import losses
+
+    rng = np.random.default_rng(0)
+    bonds, weights = rng.normal(0, 0.4, (6, 5, 3)), rng.random((6, 5))
+    shares = rng.dirichlet([1, 1, 1], (6, 5)).transpose(2, 0, 1)
+    given = bonds, shares.repeat(2, 1), weights.repeat(2, 0)
+    found = losses.bond_loss(*(torch.tensor(x[None], dtype=torch.float32) for x in given))
+
+    steps, lean, flat = np.arange(30) // 5, (shares[0] - shares[1]).ravel(), bonds.reshape(30, 3)
+    nearness = np.exp(-np.abs(steps[:, None] - steps) / losses._BOND_STEPS) + losses._FAR_BOND
+    errors = (flat @ flat.T - np.outer(lean, lean)) ** 2
+    expected = np.average(errors, weights=nearness * np.outer(weights, weights))
+    assert found.item() == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.train
+def test_training_goes_on_from_a_checkpoint_that_lacks_some_layers(mixer, tmp_path):
+    import torch
+
+    from sfd_engine.training.networks.loop import Recipe, train
+    from sfd_engine.training.networks.losses import Networks as Trained
+
+    older = {k: v for k, v in Trained(mixer.voice_count).state_dict().items() if "bond" not in k}
+    averaged = {f"module.{key}": value for key, value in older.items()}
+    torch.save([7, older, averaged, {}, {}, {}], tmp_path / "checkpoint.pt")
+    with pytest.raises(SfdError, match="at least 2007 steps"):
+        train(mixer, Recipe(7), tmp_path, no_progress)
+    assert not list(tmp_path.glob("*.onnx"))
+    train(mixer, Recipe(2007, batch_frames=400), tmp_path, no_progress, until=8)
+    step, newer, *_ = torch.load(tmp_path / "checkpoint.pt")
+    assert (step, "grouping.bond_head.weight" in newer) == (8, True)
+    moved = (newer["grouping.enter.weight"] - older["grouping.enter.weight"]).abs().max()
+    assert 0 < moved < 0.01

@@ -1,5 +1,7 @@
 """The three networks. Tensors are batch × frames × channels, with an even number of frames."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -11,6 +13,7 @@ from sfd_engine.models.classes import CLASS_COUNT
 
 BANDS = 16
 VOICE_SIZE = 96
+BOND_SIZE = 8
 _BAND_CHANNELS = GRID.channels // BANDS
 _LAGS_S = np.geomspace(1 / 450, 1 / 62, 80)
 _LOCAL_BINS = 40
@@ -31,10 +34,11 @@ def _lag_basis() -> Tensor:
 
 
 class _Recurrent(nn.Module):
-    """A residual bidirectional LSTM along the first axis."""
+    """A residual bidirectional LSTM along one axis of steps × batch × bands × width."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, axis: int) -> None:
         super().__init__()
+        self.axis = axis
         self.norm = nn.LayerNorm(width)
         self.lstm = nn.LSTM(width, width, bidirectional=True)
         self.out = nn.Linear(2 * width, width)
@@ -42,7 +46,9 @@ class _Recurrent(nn.Module):
             nn.init.constant_(bias[width : 2 * width], 1.0)  # type: ignore[index]
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.out(self.lstm(self.norm(x))[0])
+        x = x.transpose(0, self.axis).contiguous()
+        x = x + self.out(self.lstm(self.norm(x).flatten(1, 2))[0]).reshape(x.shape)
+        return x.transpose(0, self.axis)
 
 
 class _Attention(nn.Module):
@@ -66,7 +72,10 @@ class _Attention(nn.Module):
 
 
 class Grouping(nn.Module):
-    """Gives each cell the logits of one talker, the other and neither.
+    """Gives each cell the logits of one talker, the other and neither, and a bond vector.
+
+    The product of two bonds is 1 for cells of one talker and -1 for cells of different talkers.
+    The network often knows that where it cannot tell which talker is which.
 
     LSTMs alternate along frequency and time over 16 bands. Each band sees its own
     autocorrelation, in which a pitch looks the same whatever the band.
@@ -89,13 +98,15 @@ class Grouping(nn.Module):
         self.enter = nn.Linear(2 * len(_LAGS_S) + _LOCAL_BINS + 3 * cells, 2 * width)
         self.band = nn.Parameter(0.1 * torch.randn(BANDS, 2 * width))
         self.embed = nn.Linear(2 * width, width)
-        self.across = nn.ModuleList(_Recurrent(width) for _ in range(blocks))
-        self.along = nn.ModuleList(_Recurrent(width) for _ in range(blocks))
-        self.attend = nn.ModuleDict({str(i): _Attention(width) for i in range(1, blocks - 1)})
+        self.across = nn.ModuleList(_Recurrent(width, 2) for _ in range(blocks))
+        self.along = nn.ModuleList(_Recurrent(width, 0) for _ in range(blocks))
+        self.attend = nn.ModuleDict({str(i): _Attention(width) for i in range(1, blocks)})
         self.norm = nn.LayerNorm(width)
         self.skip = nn.Linear(3 * cells, width)
         self.hidden = nn.Linear(width, width)
         self.head = nn.Linear(width, 3 * cells)
+        self.bond_hidden = nn.Linear(width + 3 * cells, 2 * width)
+        self.bond_head = nn.Linear(2 * width, _BAND_CHANNELS * BOND_SIZE)
 
     def _periodicity(self, spectrum: Tensor) -> Tensor:
         banded = spectrum[:, :, None] * self.filters
@@ -103,7 +114,7 @@ class Grouping(nn.Module):
         real, imag = (banded @ self.basis).chunk(2, -1)
         return torch.cat([2 * real, 3 * torch.sqrt(real * real + imag * imag) - 1], -1)
 
-    def forward(self, ratemap: Tensor, spectrum: Tensor) -> Tensor:
+    def forward(self, ratemap: Tensor, spectrum: Tensor) -> tuple[Tensor, Tensor]:
         batch, steps = spectrum.shape[:2]
         cells = ratemap.reshape(batch, steps, FRAMES_PER_STEP, BANDS, _BAND_CHANNELS)
         cells = cells.permute(1, 0, 3, 2, 4).flatten(3)
@@ -116,13 +127,16 @@ class Grouping(nn.Module):
         x = self.enter(torch.cat([periodicity, rest.to(periodicity.dtype)], -1))
         x = self.embed(torch.relu(x + self.band.to(x.dtype)))
         for i, (across, along) in enumerate(zip(self.across, self.along, strict=True)):
-            x = across(x.flatten(0, 1).transpose(0, 1).contiguous()).transpose(0, 1)
-            x = along(x.reshape(steps, batch * BANDS, -1)).reshape(steps, batch, BANDS, -1)
+            x = along(across(x))
             if str(i) in self.attend:
                 x = self.attend[str(i)](x)
-        logits = self.head(torch.relu(self.hidden(self.norm(x)) + self.skip(shape)))
+        x = self.norm(x)
+        logits = self.head(torch.relu(self.hidden(x) + self.skip(shape)))
         logits = logits.reshape(steps, batch, BANDS, 3, FRAMES_PER_STEP, _BAND_CHANNELS)
-        return logits.permute(1, 3, 0, 4, 2, 5).reshape(batch, 3, -1, GRID.channels).float()
+        logits = logits.permute(1, 3, 0, 4, 2, 5).reshape(batch, 3, -1, GRID.channels).float()
+        bonds = self.bond_head(torch.relu(self.bond_hidden(torch.cat([x, shape.to(x.dtype)], -1))))
+        bonds = bonds.transpose(0, 1).reshape(batch, steps, GRID.channels, BOND_SIZE).float()
+        return logits, bonds / torch.sqrt(1 + (bonds * bonds).sum(-1, keepdim=True))
 
 
 class _Dilated(nn.Module):
@@ -140,8 +154,26 @@ class _Dilated(nn.Module):
         return x + torch.relu(self.taps(torch.cat([y[:, : -2 * d], y[:, d:-d], y[:, 2 * d :]], -1)))
 
 
+class _Exchange(nn.Module):
+    """Tells each of a pair of talkers what the other has heard, so that they share no word."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.out = nn.Linear(width, width)
+        nn.init.zeros_(self.out.weight)
+        nn.init.zeros_(self.out.bias)
+
+    def forward(self, x: Tensor) -> Tensor:
+        told = self.out(self.norm(x))
+        return x + torch.stack([told[1::2], told[::2]], 1).flatten(0, 1)
+
+
 class Acoustic(nn.Module):
-    """Gives each frame the log posteriors of the HMM states of the talker who owns `mask`."""
+    """Gives each frame the log posteriors of the HMM states of the talker who owns `mask`.
+
+    The batch holds pairs: the two talkers of a mixture, one after the other.
+    """
 
     def __init__(self, width: int = 192) -> None:
         super().__init__()
@@ -152,7 +184,8 @@ class Acoustic(nn.Module):
             nn.ReLU(),
         )
         self.embed = nn.Linear(32 * GRID.channels // 4, width)
-        self.layers = nn.Sequential(*(_Dilated(width, d) for d in (1, 2, 4, 8, 1, 2, 4, 1)))
+        self.layers = nn.ModuleList(_Dilated(width, d) for d in (1, 2, 4, 8, 1, 2, 4, 1, 2))
+        self.exchanges = nn.ModuleDict({str(i): _Exchange(width) for i in (2, 4, 6)})
         self.norm = nn.LayerNorm(width)
         self.head = nn.Linear(width, FRAMES_PER_STEP * CLASS_COUNT)
 
@@ -160,15 +193,27 @@ class Acoustic(nn.Module):
         power = ratemap**3
         planes = [_log(power), _log(power * mask), 2 * mask - 1, 3 * ratemap * (mask - other_mask)]
         x = self.front(torch.stack(planes, -1).permute(0, 3, 1, 2))
-        x = self.layers(self.embed(x.permute(0, 2, 3, 1).flatten(2)))
+        x = self.embed(x.permute(0, 2, 3, 1).flatten(2))
+        for i, layer in enumerate(self.layers):
+            x = layer(x)
+            if str(i) in self.exchanges:
+                x = self.exchanges[str(i)](x)
         logits = self.head(self.norm(x)).reshape(ratemap.shape[0], -1, CLASS_COUNT)
         return logits.float().log_softmax(-1)
+
+
+class VoiceSteps(NamedTuple):
+    """How much each step counts, its vector, and what three of the layers made of it."""
+
+    weights: Tensor
+    vectors: Tensor
+    layers: tuple[Tensor, ...]
 
 
 class Voice(nn.Module):
     """Gives each step a vector for the voice of the talker who owns `mask`.
 
-    The sum of the vectors over any stretch points towards that voice. `female` is a direction in
+    Their weighted sum over any stretch points towards that voice. `female` is a direction in
     the same space, along which female voices are positive and male ones negative.
     """
 
@@ -185,16 +230,14 @@ class Voice(nn.Module):
         self.head = nn.Linear(width, VOICE_SIZE + 1)
         self.female = nn.Parameter(torch.zeros(VOICE_SIZE))
 
-    def forward(self, ratemap: Tensor, spectrum: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        weights, vectors = self.steps(ratemap, spectrum, mask)
-        return weights * vectors, 10 * self.female
-
-    def steps(self, ratemap: Tensor, spectrum: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """How much each step counts, and its vector."""
+    def forward(self, ratemap: Tensor, spectrum: Tensor, mask: Tensor) -> VoiceSteps:
         ratemap, mask = (ratemap[:, ::2] + ratemap[:, 1::2]) / 2, (mask[:, ::2] + mask[:, 1::2]) / 2
         own = spectrum * (mask @ self.to_bins).float()
         periodicity = 4 * (own / (own.sum(-1, keepdim=True) + 1e-3)) @ self.basis
         planes = [_log(own), _log(ratemap**3 * mask), 2 * mask - 1, periodicity.float()]
-        x = self.head(self.norm(self.layers(self.enter(torch.cat(planes, -1))))).float()
-        weight = torch.sigmoid(x[..., :1]) * (ratemap * mask).mean(-1, keepdim=True)
-        return weight, x[..., 1:]
+        heard = torch.cat(planes, -1)
+        early = self.layers[0](self.enter(heard))
+        late = self.norm(self.layers[1:](early))
+        x = self.head(late).float()
+        weights = torch.sigmoid(x[..., :1]) * (ratemap * mask).mean(-1, keepdim=True)
+        return VoiceSteps(weights, x[..., 1:], (heard, early, late))

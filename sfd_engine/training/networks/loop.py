@@ -1,7 +1,8 @@
-"""The seeded, resumable training loop, and the export to ONNX."""
+"""The seeded, resumable training loop."""
 
 import json
-import warnings
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from pickle import UnpicklingError
@@ -12,9 +13,8 @@ import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from sfd_engine.basics import Progress, SfdError
-from sfd_engine.features.grid import GRID
-from sfd_engine.features.spectrum import BIN_HZ
 from sfd_engine.storage import atomic_path
+from sfd_engine.training.networks.export import export
 from sfd_engine.training.networks.losses import Networks
 from sfd_engine.training.networks.mixtures import Mixer
 from sfd_engine.training.networks.whitening import whiten
@@ -23,13 +23,14 @@ _WARM_UP_STEPS = 60
 _RATES = (1.3e-3, 1.3e-3, 0.4)  # of the three optimisers
 _DECAY_SHARE = 0.65
 _SAVE_EVERY = 100
+_STEPS_FOR_NEW_LAYERS = 2000
 
 
 @dataclass(frozen=True)
 class Recipe:
     steps: int
     seed: int = 0
-    batch_frames: int = 2400
+    batch_frames: int = 4800
 
     def rate_at(self, step: int) -> float:
         """The share of the full learning rates: a warm-up, a plateau, and a fall to zero."""
@@ -61,38 +62,84 @@ def _has_fast_bfloat16(device: str) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
+def _gradients(
+    networks: Networks, mixer: Mixer, recipe: Recipe, steps: range
+) -> Iterator[tuple[int, dict[str, float]]]:
+    """For each step, set the networks' gradients and yield their losses.
+
+    The halves of a batch run in a thread each, which small layers use better than shared ones.
+    """
+    parameters = list(networks.parameters())
+    device = parameters[0].device.type
+
+    def draw(step: int, half: int) -> tuple[dict[str, torch.Tensor], np.random.Generator]:
+        rng = np.random.default_rng([recipe.seed, step, half])
+        arrays = mixer.batch(rng, recipe.batch_frames // 2)
+        return {key: torch.from_numpy(a).to(device) for key, a in arrays.items()}, rng
+
+    def learn(drawn: Future[Any]) -> tuple[dict[str, torch.Tensor], tuple[torch.Tensor, ...]]:
+        with torch.autocast(device, torch.bfloat16, enabled=_has_fast_bfloat16(device)):
+            losses = networks(*drawn.result())
+        return losses, torch.autograd.grad(torch.stack(list(losses.values())).sum(), parameters)
+
+    with ThreadPoolExecutor(2, initializer=_prepare_thread) as pool:
+        drawn = [pool.submit(draw, steps.start, half) for half in range(2)]
+        for step in steps:
+            learning = [pool.submit(learn, half) for half in drawn]
+            drawn = [pool.submit(draw, step + 1, half) for half in range(2)]
+            (losses, first), (more, second) = (half.result() for half in learning)
+            for parameter, one, other in zip(parameters, first, second, strict=True):
+                parameter.grad = (one + other).contiguous() / 2
+            yield step, {name: (losses[name] + more[name]).item() / 2 for name in losses}
+
+
+def _resume(checkpoint: Path, parts: list[Any], steps: int) -> int:
+    """Load the networks, their average and the optimisers, and return the steps done.
+
+    Layers that the checkpoint lacks start afresh, and then the optimisers do too.
+    """
+    try:
+        done, *states = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        new_layers = parts[0].load_state_dict(states[0], strict=False).missing_keys
+        parts[1].load_state_dict(states[1], strict=False)
+        if not new_layers:
+            for optimiser, state in zip(parts[2:], states[2:], strict=True):
+                optimiser.load_state_dict(state)
+    except (RuntimeError, OSError, EOFError, UnpicklingError) as error:
+        raise SfdError(
+            f"{checkpoint} is damaged, or was trained on other speakers: give the same "
+            "corpora, or another folder"
+        ) from error
+    if new_layers and steps < done + _STEPS_FOR_NEW_LAYERS:
+        raise SfdError(
+            f"{checkpoint} lacks some of this version's layers: to train them, give at least "
+            f"{done + _STEPS_FOR_NEW_LAYERS} steps"
+        )
+    return done
+
+
+def _prepare_thread() -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+
+
 def train(
     mixer: Mixer, recipe: Recipe, folder: Path, progress: Progress, until: int | None = None
 ) -> None:
     """Train into a folder, going on from the checkpoint there if it has one."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    torch.set_flush_denormal(True)
+    _prepare_thread()
     torch.manual_seed(recipe.seed)
     networks = Networks(mixer.voice_count).to(device)
     average = AveragedModel(networks, multi_avg_fn=get_ema_multi_avg_fn(0.99))
     optimisers = _optimisers(networks)
     parts: list[Any] = [networks, average, *optimisers]
     folder.mkdir(parents=True, exist_ok=True)
-    checkpoint, done = folder / "checkpoint.pt", 0
-    if checkpoint.exists():
-        try:
-            done, *states = torch.load(checkpoint, map_location=device, weights_only=True)
-            for part, state in zip(parts, states, strict=True):
-                part.load_state_dict(state)
-        except (RuntimeError, OSError, EOFError, UnpicklingError) as error:
-            raise SfdError(
-                f"{checkpoint} is damaged, or was trained on other speakers: give the same "
-                "corpora, or another folder"
-            ) from error
+    checkpoint = folder / "checkpoint.pt"
+    done = _resume(checkpoint, parts, recipe.steps) if checkpoint.exists() else 0
     history = []
     stop = min(until or recipe.steps, recipe.steps)
-    for step in range(done, stop):
-        rng = np.random.default_rng([recipe.seed, step])
-        torch.manual_seed(int(rng.integers(2**31)))
-        arrays = mixer.batch(rng, recipe.batch_frames)
-        with torch.autocast(device, torch.bfloat16, enabled=_has_fast_bfloat16(device)):
-            losses = networks({key: torch.from_numpy(a).to(device) for key, a in arrays.items()})
-        torch.stack(list(losses.values())).sum().backward()
+    for step, losses in _gradients(networks, mixer, recipe, range(done, stop)):
         for network in networks.children():
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, error_if_nonfinite=True)
         for optimiser, rate in zip(optimisers, _RATES, strict=True):
@@ -100,7 +147,7 @@ def train(
             optimiser.step()
             optimiser.zero_grad()
         average.update_parameters(networks)
-        history.append([loss.item() for loss in losses.values()])
+        history.append(list(losses.values()))
         progress("Training", (step + 1) / recipe.steps)
         if (step + 1) % _SAVE_EVERY == 0 or step + 1 == stop:
             with atomic_path(checkpoint) as path:
@@ -110,27 +157,4 @@ def train(
                 print(json.dumps({"step": step + 1, **means}), file=log)
             history.clear()
     final = cast(Networks, average.module.cpu())
-    whiten(final.voice, mixer, recipe.seed, progress)
-    export(final, folder)
-
-
-def export(networks: Networks, folder: Path) -> None:
-    """Write `grouping.onnx`, `acoustic.onnx` and `voice.onnx`."""
-    cells, spectrum = torch.rand(1, 40, GRID.channels), torch.rand(1, 20, len(BIN_HZ))
-    signatures = {
-        "grouping": (("ratemap", "spectrum"), ("logits",)),
-        "acoustic": (("ratemap", "mask", "other_mask"), ("log_posteriors",)),
-        "voice": (("ratemap", "spectrum", "mask"), ("vectors", "female")),
-    }
-    for name, (inputs, outputs) in signatures.items():
-        # The exporter warns of every shape that it traces; the tests check other lengths.
-        with atomic_path(folder / f"{name}.onnx") as path, warnings.catch_warnings(action="ignore"):
-            torch.onnx.export(
-                getattr(networks, name).eval(),
-                tuple(spectrum if key == "spectrum" else cells.clone() for key in inputs),
-                path,
-                input_names=inputs,
-                output_names=outputs,
-                dynamic_axes={key: {0: "batch", 1: f"{key}_length"} for key in inputs},
-                dynamo=False,  # the newer exporter unrolls an LSTM to one length
-            )
+    export(final.grouping, final.acoustic, whiten(final, mixer, recipe.seed, progress), folder)

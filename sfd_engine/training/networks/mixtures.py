@@ -23,6 +23,7 @@ _VOICES_PER_SPEAKER = len(_PITCHES) * len(_FORMANTS)
 _VARIANT_CHANCES = np.outer([0.12, 0.22, 0.32, 0.22, 0.12], [0.3, 0.4, 0.3]).ravel()
 _ENOUGH_FOR_A_VOICE = GRID.samples(10)
 _FLOOR_ENERGY = 10 ** (-56 / 10)  # cells far below the speech are nobody's
+_LIKE_PITCH = 0.06
 _DELAY = 40  # samples by which the ratemap lags the signal
 
 
@@ -38,6 +39,18 @@ def _decibels(db: float) -> np.float32:
     return np.float32(10 ** (db / 20))
 
 
+def _variants(rng: np.random.Generator, pair: list[Speaker]) -> list[int]:
+    """Which of its voices each speaker uses: seldom so that the two are easier to tell apart."""
+    first, second = rng.choice(_VOICES_PER_SPEAKER, 2, p=_VARIANT_CHANCES).tolist()
+    draw = rng.random()
+    if draw < 0.45:
+        pitch_step, formant_step = divmod(first, len(_FORMANTS))
+        wanted = _PITCHES[pitch_step] * pair[0].pitch_hz / pair[1].pitch_hz
+        nearest = int(np.abs(np.log(_PITCHES) - np.log(wanted)).argmin())
+        return [first, nearest * len(_FORMANTS) + formant_step]
+    return [first, first if draw < 0.87 else second]
+
+
 class Mixer:
     """Draws mixtures of no, one or two talkers from corpora, each with a share of the draws."""
 
@@ -48,6 +61,7 @@ class Mixer:
         self.noises = list(noises)
         self._corpus = np.repeat(np.arange(len(corpora)), [len(corpus) for corpus in corpora])
         self._gender = np.array([speaker.gender or "" for speaker in self.speakers])
+        self._log_pitch = np.log([speaker.pitch_hz for speaker in self.speakers])
         # The rarer gender of a corpus is drawn more often than its numbers alone would give.
         alike = (self._corpus[:, None] == self._corpus) & (self._gender[:, None] == self._gender)
         weights = alike.sum(1) ** -0.5
@@ -63,14 +77,16 @@ class Mixer:
         weights = self._weights.copy()
         if first is not None:
             weights[first] *= 1e-9
-            if rng.random() < 0.55:
-                weights[self._gender != self._gender[first]] *= 1e-6
             if rng.random() < 0.6:
+                weights[self._gender != self._gender[first]] *= 1e-6
+            if rng.random() < 0.65:
                 weights[self._corpus != self._corpus[first]] *= 1e-3
+            if rng.random() < 0.45:
+                weights *= np.exp(-np.abs(self._log_pitch - self._log_pitch[first]) / _LIKE_PITCH)
         return int(rng.choice(len(weights), p=weights / weights.sum()))
 
     def pair(self, rng: np.random.Generator) -> list[Speaker]:
-        """Two speakers, more often than not of one gender and from one corpus."""
+        """Two speakers, more often than not of one gender and corpus, and often of one pitch."""
         first = self._draw(rng)
         return [self.speakers[first], self.speakers[self._draw(rng, first)]]
 
@@ -80,7 +96,7 @@ class Mixer:
         speaker: Speaker,
         samples: int,
         variant: int,
-        spread_db: float,
+        equaliser: Array,
     ) -> _Talker:
         pitch_step, formant_step = divmod(variant, len(_FORMANTS))
         pitch = _PITCHES[pitch_step] * rng.uniform(0.955, 1.045)
@@ -96,7 +112,6 @@ class Mixer:
         stop = samples
         if whole and len(whole) < len(tokens) and rng.random() < 0.5:
             tokens, stop = whole, int(whole[-1][2])
-        equaliser = effects.random_equaliser(rng, spread_db)
         speech = clip.signal[: int((stop - start) * pitch)]
         speech = effects.change_voice(speech, pitch, formants, equaliser)[: stop - start]
         signal = np.zeros(samples, np.float32)
@@ -138,34 +153,36 @@ class Mixer:
     def example(self, rng: np.random.Generator, frames: int) -> dict[str, Array]:
         """One mixture's features, each cell's true shares, and each talker's labels."""
         samples = frames * GRID.hop
-        count = rng.choice(3, p=[0.025, 0.115, 0.86])
-        chosen = self.pair(rng)[:count]
-        spread_db = rng.choice([1.5, 4.0])
-        variants = rng.choice(_VOICES_PER_SPEAKER, 2, p=_VARIANT_CHANCES).tolist()
-        if rng.random() < 0.6:  # or the pair would be easier to tell apart than real people are
-            variants[1] = variants[0]
+        count = rng.choice(3, p=[0.02, 0.09, 0.89])
+        pair = self.pair(rng)
+        chosen = pair[:count]
+        channel = effects.random_equaliser(rng, rng.choice([1.0, 3.5]))
+        spread_db = rng.choice([0.7, 1.5, 3.0])
+        variants = _variants(rng, pair)
         talkers = [
-            self._talker(rng, speaker, samples, variant, spread_db)
+            self._talker(
+                rng, speaker, samples, variant, channel * effects.random_equaliser(rng, spread_db)
+            )
             for speaker, variant in zip(chosen, variants, strict=False)
         ]
         nobody = _Talker(np.zeros(samples, np.float32), np.full(frames, SILENCE_CLASS))
         talkers += [nobody] * (2 - count)
         parts = np.array([talkers[0].signal, talkers[1].signal, nobody.signal])
         parts[1] *= _decibels(
-            -(abs(rng.normal(0, 3)) if rng.random() < 0.6 else rng.uniform(0, 20))
+            -(abs(rng.normal(0, 3)) if rng.random() < 0.68 else rng.uniform(0, 20))
         )
-        if rng.random() < 0.25:
+        if rng.random() < 0.18:
             rt60_s, direct_db = rng.uniform(0.12, 0.55), rng.uniform(-3, 10)
             for part in parts[:count]:
                 part[:] = fftconvolve(part, room_response(rng, rt60_s, direct_db))[:samples]
-        if not count or rng.random() < 0.45:
+        if not count or rng.random() < 0.35:
             parts[2] = self._noise(rng, samples) * _decibels(-rng.triangular(4, 14, 45))
-        if rng.random() < 0.1:
+        if rng.random() < 0.07:
             parts = effects.telephone(parts)
         mixture = parts.sum(0)
         gain = level_gain(mixture) * _decibels(rng.normal(0, 2))
         mixture, parts = mixture * gain, parts * gain
-        if rng.random() < 0.07:
+        if rng.random() < 0.05:
             mixture = effects.lossy(rng, mixture)
         energy = np.zeros((3, frames, GRID.channels), np.float32)
         for i in np.flatnonzero(parts.any(axis=1)):

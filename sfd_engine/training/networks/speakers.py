@@ -13,6 +13,7 @@ from sfd_engine.corpus.reading import read_utterance
 from sfd_engine.corpus.utterance import Utterance
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.scene import level_gain, to_grid_rate
+from sfd_engine.features.spectrum import PITCH_COMBS, PITCHES_HZ, spectrum
 from sfd_engine.models.classes import DIGITS
 
 OTHER = -1  # a word outside the vocabulary
@@ -40,6 +41,13 @@ class Speaker:
     @cached_property
     def digit_places(self) -> list[tuple[Clip, int]]:
         return [(c, i) for c in self.clips for i, token in enumerate(c.tokens) if token[0] >= 0]
+
+    @cached_property
+    def pitch_hz(self) -> float:
+        """The median over the loudest frames, which is exact enough to pair like voices."""
+        bins = spectrum(np.concatenate([clip.signal for clip in self.clips[:20]]))
+        loud = bins[bins.sum(1) >= np.quantile(bins.sum(1), 0.8)]
+        return float(np.median(PITCHES_HZ[(loud @ PITCH_COMBS).argmax(1)]))
 
     @cached_property
     def samples(self) -> int:
