@@ -3,10 +3,12 @@
 import numpy as np
 
 from sfd_engine.basics import Array
-from sfd_engine.features.spectrum import FRAMES_PER_STEP
+from sfd_engine.features.pieces import spans
+from sfd_engine.features.spectrum import FRAMES_PER_STEP, steps_of
 from sfd_engine.fragments.hearing import audibility
 
 _REACH_STEPS = 10.0
+_CORE_FRAMES, _MARGIN_FRAMES = 600, 100  # the cost grows with the cube of the forced steps
 _NOISE = 0.2
 _ENOUGH_MASS = 8.0  # the audibility of a step's forced cells at which the noise has halved
 _FORCED_LEAN = 0.85  # a fragment is forced whole, though some of it is the other talker's
@@ -14,8 +16,13 @@ _FORCED_LEAN = 0.85  # a fragment is forced whole, though some of it is the othe
 
 def with_forced(masks: Array, bonds: Array, ratemap: Array, forced: Array) -> Array:
     """The pair of masks, given that the forced cells are the first talker's (+1) or not (-1)."""
+    pulled = []
+    for span in spans(len(forced), _CORE_FRAMES, _MARGIN_FRAMES):
+        frames = span.frames
+        piece = _spread(masks[:, frames], bonds[steps_of(frames)], ratemap[frames], forced[frames])
+        pulled.append(piece[:, span.inner])
     certain = np.array([forced > 0, (forced < 0) * masks.sum(0)])
-    return np.where(forced == 0, _spread(masks, bonds, ratemap, forced), certain)
+    return np.where(forced == 0, np.concatenate(pulled, 1), certain)
 
 
 def _spread(masks: Array, bonds: Array, ratemap: Array, forced: Array) -> Array:

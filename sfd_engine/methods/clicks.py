@@ -81,9 +81,8 @@ class Clicks:
             turned = label_chain(evidence - self._odds, holds)
             # In a long recording one click is more likely a local repair than a change of target.
             prior = float(np.interp(self._groups.dispute, _DISPUTES, _TARGET_ODDS))
-            prior = (_FIRM_TARGET_ODDS if self._assignment.firm else prior) * max(
-                1, len(forced) / _SHORT_FRAMES
-            )
+            prior = _FIRM_TARGET_ODDS if self._assignment.firm else prior
+            prior *= max(1, len(forced) / _SHORT_FRAMES)
             if turned.score - kept.score > (0 if choice.no_match else prior):
                 kept, choice, turn = turned, _BY_CLICKS, -1
         if choice.no_match and (forced > 0).any():

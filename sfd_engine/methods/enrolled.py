@@ -51,9 +51,7 @@ class ProfileFit:
     def odds(self) -> Array:
         """For each group, the log-odds that the first stream is this speaker."""
         fits = (unit(self.groups.voices) @ self.voice - _SAME_VOICE) * self.groups.masses
-        fits = _GROUP_WEIGHT * fits + _GROUP_RATIO_WEIGHT * (
-            self.ratios - np.log(2) * self.reliable
-        )
+        fits = _GROUP_WEIGHT * fits + _GROUP_RATIO_WEIGHT * (self.ratios - _EVEN * self.reliable)
         return fits[0] - fits[1]
 
     def similarities(self, signs: Array) -> Array:

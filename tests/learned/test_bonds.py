@@ -43,6 +43,15 @@ def test_the_pull_fades_with_time():
     assert pulled[-1] == pytest.approx(0.5, abs=1e-3)
 
 
+def test_a_long_stretch_is_pulled_evenly():
+    frames = 20001
+    forced = np.zeros((frames, 64), np.int8)
+    forced[:, :10] = 1
+    bonds = np.full((frames // 2 + 1, 64, 4), 0.5, np.float32)
+    masks = with_forced(np.full((2, frames, 64), 0.5), bonds, np.ones((frames, 64)), forced)
+    assert 0.85 < masks[0, 100:-100, 30].min() == pytest.approx(masks[0, 100:-100, 30].max())
+
+
 def test_cells_that_are_sure_stay_as_they_are():
     assert (clicked(first_share=0.0)[0, :, 10:] == 0).all()
 
