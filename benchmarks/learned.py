@@ -4,11 +4,13 @@ python benchmarks/learned.py calibration LIST...
 python benchmarks/learned.py invented DATA_DIR [--noise FOLDER]
 python benchmarks/learned.py speakers DATA_DIR... --names am05,am06
 python benchmarks/learned.py long LIST --minutes 10
+python benchmarks/learned.py speed LIST
 """
 
 from collections import Counter
 from itertools import combinations, cycle
 from pathlib import Path
+from time import perf_counter
 
 import click
 import numpy as np
@@ -130,6 +132,22 @@ def long(path: Path, minutes: float, pairs: int) -> None:
         apart = sum(map(both_errors, parts), WordErrors())
         whole = both_errors(strung(parts, gap=2400))
         print(f"{' + '.join(names)}: apart {apart.accuracy:.1f}%, whole {whole.accuracy:.1f}%")
+
+
+@main.command()
+@click.argument("path", type=EXISTING)
+def speed(path: Path) -> None:
+    """Wall-clock milliseconds per second of audio, which depend on how alike the voices are."""
+    pairs = [p for p in read_list(path).pairs if p.target.id < p.masker.id]
+    mixtures = [sfd.mix(read_speech(p.target), read_speech(p.masker), p.tir_db) for p in pairs]
+    sfd.decode(mixtures[0])
+    rates = []
+    for mixture in mixtures:
+        started_s = perf_counter()
+        sfd.decode(mixture)
+        rates.append(1000 * (perf_counter() - started_s) / mixture.duration_s)
+    mean = np.average(rates, weights=[mixture.duration_s for mixture in mixtures])
+    print(f"{mean:.1f} ms per second; 95th percentile of files {np.percentile(rates, 95):.1f}")
 
 
 if __name__ == "__main__":

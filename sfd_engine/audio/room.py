@@ -23,3 +23,9 @@ def coloured_noise(rng: np.random.Generator, samples: int, exponent: float = 1.0
     hz = np.maximum(np.fft.rfftfreq(samples, 1 / GRID.rate_hz), GRID.low_hz)
     noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(samples)) * hz ** (-exponent / 2), samples)
     return (noise / noise.std()).astype(np.float32)
+
+
+def in_room(signal: Array, response: Array) -> Array:
+    """The signal through a response, at its own length. scipy.signal is too slow to import."""
+    size = 1 << (len(signal) + len(response)).bit_length()
+    return np.fft.irfft(np.fft.rfft(signal, size) * np.fft.rfft(response, size))[: len(signal)]

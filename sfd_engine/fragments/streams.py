@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
+from threadpoolctl import ThreadpoolController
 
 from sfd_engine.basics import Array, Progress
 from sfd_engine.features.grid import GRID
@@ -56,6 +57,8 @@ def local_view(scene: Scene, frames: slice) -> tuple[Array, Array]:
     return signal * gain, scene.ratemap[frames] * np.cbrt(gain)
 
 
+# Idle BLAS threads spin, and would take the core that a second hearing needs.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def separate(
     scene: Scene, networks: Networks, progress: Progress, a_priori: bool = False
 ) -> Streams:

@@ -3,9 +3,8 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.signal import fftconvolve
 
-from sfd_engine.audio.room import coloured_noise, room_response
+from sfd_engine.audio.room import coloured_noise, in_room, room_response
 from sfd_engine.basics import Array
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.pieces import spans
@@ -45,7 +44,7 @@ def profile_voices(profile: Profile, networks: Networks) -> Array:
             profile.signal[span.core.start * GRID.hop : span.core.stop * GRID.hop]
             for span in pieces[:: -(-len(pieces) // _MOST_PIECES)]
         ]
-        rooms = [fftconvolve(x, room_response(rng, _RT60_S))[: len(x)] for x in clean[::2]]
+        rooms = [in_room(x, room_response(rng, _RT60_S)) for x in clean[::2]]
         noisy = [x + _NOISE_RMS * x.std() * coloured_noise(rng, len(x)) for x in rooms]
         sums = [sum(_voice(x, networks) for x in parts) for parts in (clean, rooms, noisy)]
         known[networks.hash] = unit(np.array(sums))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from sfd_engine.basics import Array
 
@@ -25,14 +26,22 @@ def chain_score(signs: Array, odds: Array, holds: Array) -> float:
     return float(signs @ odds / 2 - holds[signs[1:] != signs[:-1]].sum())
 
 
-def _messages(odds: list[float], holds: list[float]) -> list[float]:
+@njit(cache=True, nogil=True)
+def _messages(odds: Array, holds: Array) -> Array:
     """The best score with sign +1 less that with -1, for each group and all before it."""
-    messages = odds[:1]
-    last = odds[0]
-    for own, hold in zip(odds[1:], holds, strict=True):
-        last = own + (hold if last > hold else -hold if last < -hold else last)
-        messages.append(last)
+    messages = odds.copy()
+    for i in range(len(holds)):
+        messages[i + 1] += max(-holds[i], min(messages[i], holds[i]))
     return messages
+
+
+@njit(cache=True, nogil=True)
+def _backtrace(forward: Array, holds: Array) -> Array:
+    signs = np.empty(len(forward), np.int64)
+    signs[-1] = 1 if forward[-1] >= 0 else -1
+    for i in range(len(holds) - 1, -1, -1):
+        signs[i] = -signs[i + 1] if signs[i + 1] * forward[i] < -holds[i] else signs[i + 1]
+    return signs
 
 
 def label_chain(odds: Array, holds: Array) -> Labelling:
@@ -42,19 +51,16 @@ def label_chain(odds: Array, holds: Array) -> Labelling:
     neighbours, and may be negative.
     """
     # Turning every group after a negative link leaves the same problem with positive links.
-    turns = np.cumprod([1, *np.where(holds < 0, -1, 1).tolist()])
-    turned = _label(odds * turns, np.abs(holds))
+    turns = np.cumprod(np.append(1, np.where(holds < 0, -1, 1)))
+    turned = _label((odds * turns).astype(float), np.abs(holds).astype(float))
     signs = turned[0] * turns
     return Labelling(signs, chain_score(signs, odds, holds), *turned[1:])
 
 
 def _label(odds: Array, holds: Array) -> tuple[Array, Array, Array]:
-    forward = np.array(_messages(odds.tolist(), holds.tolist()))
-    backward = np.array(_messages(odds[::-1].tolist(), holds[::-1].tolist())[::-1])
-    backtrace = [1 if forward[-1] >= 0 else -1]
-    for message, hold in zip(forward[-2::-1].tolist(), holds[::-1].tolist(), strict=True):
-        backtrace.append(-backtrace[-1] if backtrace[-1] * message < -hold else backtrace[-1])
-    signs = np.array(backtrace[::-1])
+    forward = _messages(odds, holds)
+    backward = _messages(odds[::-1].copy(), holds[::-1].copy())[::-1]
+    signs = _backtrace(forward, holds)
     same = np.abs(forward[:-1] + backward[1:]) / 2
     changed = np.abs(forward[:-1] - backward[1:]) / 2 - holds
     margins = np.abs(forward + backward - odds)

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.signal import fftconvolve
 
-from sfd_engine.audio.room import coloured_noise, room_response
+from sfd_engine.audio.room import coloured_noise, in_room, room_response
 from sfd_engine.basics import Array
 from sfd_engine.features.grid import GRID
 from sfd_engine.features.ratemap import cell_energy, ratemap
@@ -174,7 +173,7 @@ class Mixer:
         if rng.random() < 0.18:
             rt60_s, direct_db = rng.uniform(0.12, 0.55), rng.uniform(-3, 10)
             for part in parts[:count]:
-                part[:] = fftconvolve(part, room_response(rng, rt60_s, direct_db))[:samples]
+                part[:] = in_room(part, room_response(rng, rt60_s, direct_db))
         if not count or rng.random() < 0.35:
             parts[2] = self._noise(rng, samples) * _decibels(-rng.triangular(4, 14, 45))
         if rng.random() < 0.07:
