@@ -99,12 +99,13 @@ def find_groups(streams: Streams, ratemap: Array) -> Groups:
     seams = [_SEAM_HOLD * streams.seams.get(cut, np.inf) for cut in cuts.tolist()]
     holds = np.minimum(_BIAS + cues @ _CUE_WEIGHTS, seams)
     starts = np.array([0, *cuts])
+    voices = np.split(streams.voices, cuts // FRAMES_PER_STEP, 1)  # reduceat would copy them all
     return Groups(
         edges=np.append(starts, len(ratemap)),
         holds=holds,
         cues=cues,
         dispute=float(disputed.sum() / (masses.sum() + 1e-9)),
-        voices=np.add.reduceat(streams.voices, starts // FRAMES_PER_STEP, 1, np.float32),
+        voices=np.stack([part.sum(1, np.float32) for part in voices], 1),
         masses=np.add.reduceat(masses, starts, 1),
         owned=np.add.reduceat(owned, starts, 1),
         energies=np.add.reduceat(energies, starts, 1),
