@@ -38,7 +38,7 @@ def test_networks_without_bonds_or_a_cohort_still_decode(example, tmp_path):
         network = onnx.load(resource("models", f"{name}.onnx"))
         del network.graph.output[outputs:]
         onnx.save(network, tmp_path / f"{name}.onnx")
-    profile = api.enroll([api.Recording(example.sources[1], example.rate_hz)], "him")
+    profile = api.enroll([api.Recording(example.sources[1], example.rate_hz)] * 2, "him")
     decoder = api.Decoder(example, api.Settings(target=profile, model=tmp_path))
     result = decoder.decode()
     assert [t.transcript for t in result.talkers] == [" ".join(r) for r in example.references[::-1]]
