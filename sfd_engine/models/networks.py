@@ -13,7 +13,7 @@ from sfd_engine.bundled import resource
 from sfd_engine.features.spectrum import FRAMES_PER_STEP
 from sfd_engine.storage import reading
 
-_USUAL_COMMONNESS = 0.4
+_USUAL_COMMONNESS = 0.4  # for a voice network without a cohort; fitted on that of 0.1.0
 
 
 def _whole_steps(cells: Array) -> Array:

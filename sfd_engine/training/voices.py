@@ -7,7 +7,7 @@ import numpy as np
 import soxr
 
 from sfd_engine.audio.recording import Recording
-from sfd_engine.audio.room import coloured_noise, room_response
+from sfd_engine.audio.room import coloured_noise, in_room, room_response
 from sfd_engine.basics import Array, Progress, SfdError, no_progress
 from sfd_engine.corpus.reading import read_utterance
 from sfd_engine.corpus.utterance import Utterance
@@ -71,7 +71,7 @@ def _spoiled(signal: Array, others: Sequence[Array], rng: np.random.Generator) -
         signal = signal + np.resize(others[int(rng.integers(len(others)))], len(signal))
     if rng.random() < 0.3:
         response = room_response(rng, rng.uniform(0.15, 0.6), rng.uniform(-3, 10))
-        signal = np.convolve(signal, response)[: len(signal)]
+        signal = in_room(signal, response)
     hiss = coloured_noise(rng, len(signal), rng.uniform(0, 2))
     return signal + hiss * np.float32(10 ** (rng.uniform(-40, 0) / 20))
 

@@ -13,7 +13,7 @@ from sfd_engine.models.classes import CLASS_COUNT
 
 BANDS = 16
 VOICE_SIZE = 96
-BOND_SIZE = 8
+_BOND_OUTPUTS = 8
 _BAND_CHANNELS = GRID.channels // BANDS
 _LAGS_S = np.geomspace(1 / 450, 1 / 62, 80)
 _LOCAL_BINS = 40
@@ -106,7 +106,7 @@ class Grouping(nn.Module):
         self.hidden = nn.Linear(width, width)
         self.head = nn.Linear(width, 3 * cells)
         self.bond_hidden = nn.Linear(width + 3 * cells, 2 * width)
-        self.bond_head = nn.Linear(2 * width, _BAND_CHANNELS * BOND_SIZE)
+        self.bond_head = nn.Linear(2 * width, _BAND_CHANNELS * _BOND_OUTPUTS)
 
     def _periodicity(self, spectrum: Tensor) -> Tensor:
         banded = spectrum[:, :, None] * self.filters
@@ -135,7 +135,7 @@ class Grouping(nn.Module):
         logits = logits.reshape(steps, batch, BANDS, 3, FRAMES_PER_STEP, _BAND_CHANNELS)
         logits = logits.permute(1, 3, 0, 4, 2, 5).reshape(batch, 3, -1, GRID.channels).float()
         bonds = self.bond_head(torch.relu(self.bond_hidden(torch.cat([x, shape.to(x.dtype)], -1))))
-        bonds = bonds.transpose(0, 1).reshape(batch, steps, GRID.channels, BOND_SIZE).float()
+        bonds = bonds.transpose(0, 1).reshape(batch, steps, GRID.channels, _BOND_OUTPUTS).float()
         return logits, bonds / torch.sqrt(1 + (bonds * bonds).sum(-1, keepdim=True))
 
 
